@@ -1,0 +1,1 @@
+"""Dynamic programmes as circuits: a recurrence, its wiring, and the kernel that runs it."""

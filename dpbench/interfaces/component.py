@@ -1,0 +1,74 @@
+"""The base of everything that a suite can name."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from dpbench.errors import unknown
+
+
+class Settings(BaseModel):
+    """Immutable fields, checked on creation."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_bool_as_number(cls, value: Any, info: ValidationInfo) -> Any:
+        annotation = str(cls.model_fields[str(info.field_name)].annotation)
+        if isinstance(value, bool) and "bool" not in annotation and "Any" not in annotation:
+            raise ValueError(f"{str(value).lower()} is not a valid value here")
+        return value
+
+
+class Component(Settings):
+    """A named, stateless method whose fields are its parameters.
+
+    The suite schema, `dpbench list` and the keys of stored results all derive from the fields.
+    A field called `seed` follows the suite's seed unless the suite sets it.
+    """
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    family: ClassVar[str | None] = None
+    """The family of instances that it works on; None for any."""
+
+    def spec(self) -> dict[str, Any]:
+        """The name and parameters, as a suite would spell them."""
+        return {"name": self.name} | {field: _plain(value) for field, value in self}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Component):
+        return value.spec()
+    return [_plain(item) for item in value] if isinstance(value, tuple | list) else value
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> tuple[tuple[Any, ...], str]:
+    """The place of the most telling mistake in a failed validation, and a sentence about it."""
+    # A misspelt key also makes a required one go missing; the misspelling is the cause.
+    mistake = max(error.errors(), key=lambda e: (e["type"] == "extra_forbidden", len(e["loc"])))
+    place, models = mistake["loc"], [model]
+    field = None
+    for key in place:
+        holders = [holder for holder in models if key in holder.model_fields]
+        if holders:
+            field = key
+            models = [m for h in holders for m in _models(h.model_fields[str(key)].annotation)]
+    if mistake["type"] == "extra_forbidden":
+        return place, unknown("key", place[-1], (key for m in models for key in m.model_fields))
+    if mistake["type"] == "missing":
+        return place, f"{place[-1]} is required"
+    message = mistake["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    found = "" if mistake["type"] == "value_error" else f", not {mistake['input']!r:.60}"
+    return place, f"{field}: {message}{found}" if field else message
+
+
+def _models(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models(argument)

@@ -1,0 +1,22 @@
+"""What builds solutions from predicted values."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeAlias
+
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.instances import Array
+from dpbench.interfaces.sequential import Question, SequentialTarget
+
+Oracle: TypeAlias = Callable[[Question], Array]
+"""Gives predicted, or exact, answers: (rows, answers)."""
+
+
+class Decoder(Component):
+    """A search over the moves of any sequential target."""
+
+    kind: ClassVar[str] = "decoder"
+
+    @abstractmethod
+    def decode(self, instances: Any, target: SequentialTarget, oracle: Oracle) -> Array:
+        """Solutions, in the form that `target.score` takes."""

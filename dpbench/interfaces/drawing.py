@@ -1,0 +1,14 @@
+"""A picture of a solution, as data that the report can draw."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Points (x, y), lines (x1, y1, x2, y2) and, optionally, a name for each point."""
+
+    points: list[list[float]]
+    lines: list[list[float]]
+    names: list[str] = field(default_factory=list)
+    to_scale: bool = True
+    """Whether x and y are in the same unit, as on a map."""

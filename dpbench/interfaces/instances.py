@@ -1,0 +1,46 @@
+"""A batch of problem instances."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self, TypeAlias
+
+from numpy.typing import NDArray
+
+from dpbench.errors import Unsupported
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Instances(ABC):
+    """Instances of one family, each with the same number of items (cities, numbers)."""
+
+    family: ClassVar[str]
+    default_target: ClassVar[str]
+    """What `dpbench solve` computes when no target is named."""
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of instances."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of items in each instance."""
+
+    @abstractmethod
+    def take(self, rows: Array | slice, keep: Array | None = None) -> Self:
+        """The instances at `rows`, cut down to the items in `keep`, which are never re-sorted.
+
+        `keep` holds item indices, with shape (rows, items), or (1, items) for the same in all.
+        """
+
+    def vectors(self, view: str = "inputs") -> Array:
+        """Each instance as float64 numbers of order one, (batch, length), for generic features.
+
+        Every family should offer the view "inputs", and may add others.
+        """
+        raise Unsupported(f"{self.family} cannot be viewed as {view!r}")
+
+    @classmethod
+    def from_rows(cls, rows: Array) -> Self:
+        """Instances from a matrix with one row each, as a scikit-learn Pipeline passes them."""
+        raise Unsupported(f"{cls.family} cannot be made from the rows of a matrix")

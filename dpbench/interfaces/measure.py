@@ -1,0 +1,31 @@
+"""How a target states a metric, so that the core can put an interval on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from dpbench.interfaces.instances import Array
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric, as a function of means over the test instances."""
+
+    metric: str
+    samples: Array
+    """One score for each instance, (batch,), or several, (batch, k)."""
+    statistic: Callable[[Array], Array] | None = None
+    """From means of the samples, (resamples, k), to the metric, (resamples,). Default: the mean."""
+    unit: str = "%"
+    queries: Sequence[int] | None = None
+    """Makes this a breakdown, with one figure for each query: (resamples, queries)."""
+
+
+class Sample(Protocol):
+    """Instances and a target's reference values for them, each computed when first read."""
+
+    @property
+    def instances(self) -> Any: ...
+
+    @property
+    def values(self) -> Array: ...

@@ -1,0 +1,24 @@
+"""Where instances in files come from."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.instances import Instances
+
+
+class Reader(Component):
+    """A file format of one family."""
+
+    kind: ClassVar[str] = "reader"
+    suffixes: ClassVar[tuple[str, ...]]
+    """In lower case, with the dot. Readers of different families may share a suffix."""
+
+    @abstractmethod
+    def read(self, path: Path) -> Instances:
+        """The instances in the file, usually one, with items in the file's order.
+
+        Raises `Unsupported` if the file holds another kind of data, so that the next reader is
+        tried, and `InputError` if it is damaged. The core adds the file's name to the message.
+        """

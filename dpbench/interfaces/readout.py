@@ -1,0 +1,88 @@
+"""What learns values from features."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.instances import Array
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Training rows. Features are computed on request, so that they need never be held whole."""
+
+    labels: Array
+    """(rows, outputs). A NaN leaves its row out of that output's fit."""
+    features: Callable[[Array, Array | None], Array]
+    """From increasing row indices and columns (None for all) to a fresh array of features."""
+    width: int
+    ranking: Callable[[], Array]
+    """All columns, most promising first."""
+
+    @classmethod
+    def from_arrays(cls, features: Array, labels: Array) -> Self:
+        """Examples that are already in memory."""
+
+        def select(rows: Array, columns: Array | None) -> Array:
+            return features[rows] if columns is None else features[np.ix_(rows, columns)]
+
+        width = features.shape[1]
+        return cls(labels.reshape(len(labels), -1), select, width, lambda: np.arange(width))
+
+
+class Predictor(ABC):
+    """A fitted readout."""
+
+    columns: Array | None = None
+    """The features that it reads; None for all."""
+    note: str = ""
+    """What a reader of the results should know about the fit."""
+
+    @abstractmethod
+    def predict(self, features: Array) -> Array:
+        """From features already cut to `columns` to outputs, (batch, outputs)."""
+
+
+@dataclass
+class Linear(Predictor):
+    """An affine map. A model made of these can be saved."""
+
+    weights: Array
+    """(columns, outputs)."""
+    bias: Array
+    columns: Array | None = None
+    note: str = ""
+
+    def predict(self, features: Array) -> Array:
+        return features.astype(self.weights.dtype, copy=False) @ self.weights + self.bias
+
+
+class Readout(Component):
+    """A regression method. Only `fit` is required."""
+
+    kind: ClassVar[str] = "readout"
+
+    @abstractmethod
+    def fit(self, examples: Examples) -> Predictor:
+        """Learn the labels from the features."""
+
+    @classmethod
+    def fit_together(cls, jobs: Sequence[tuple[Self, Examples]]) -> Iterator[tuple[int, Predictor]]:
+        """Fit several readouts whose examples are the first rows of the same features.
+
+        Yields each job's index and predictor, in any order. Override it to share work.
+        """
+        for index, (readout, examples) in enumerate(jobs):
+            yield index, readout.fit(examples)
+
+    def memory(self, rows: int, width: int) -> int:
+        """The bytes that a fit needs. The default is for one that holds all features, twice."""
+        return 16 * rows * width
+
+    def operations(self, rows: int, width: int) -> int:
+        """Roughly the floating-point operations of a fit, for `--dry-run`."""
+        return 2 * rows * width * min(rows, width)

@@ -1,0 +1,53 @@
+"""What turns instances into features."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.drawing import Drawing
+from dpbench.interfaces.instances import Array
+
+
+class Reservoir(Component):
+    """A fixed computation on the input, whose trace a readout learns from.
+
+    Only `features` is required. Where a method takes `like`, only the size of those instances
+    matters.
+    """
+
+    kind: ClassVar[str] = "reservoir"
+
+    @abstractmethod
+    def features(self, instances: Any) -> Array:
+        """Finite features, (batch, width). The dtype tells a readout how precise they are."""
+
+    def width(self, like: Any) -> int:
+        """The number of features. Override it with a formula if they can be too many to compute."""
+        return self.features(like.take(slice(1))).shape[1]
+
+    def names(self, like: Any) -> list[str]:
+        """A name for each column."""
+        return [f"{self.name}[{column}]" for column in range(self.width(like))]
+
+    def select(self, instances: Any, columns: Array | None) -> Array:
+        """The given columns of `features`, or all. Override it if that can be done with less."""
+        table = self.features(instances)
+        return table if columns is None else table.take(columns, axis=1)
+
+    def ranking(self, like: Any) -> Array:
+        """All columns, most promising first, for a readout that can afford only some."""
+        return np.arange(self.width(like))
+
+    def locate(self, like: Any, keep: Array, columns: Array) -> Array | None:
+        """Where sub-instances' features lie in the full table, or None to have them recomputed.
+
+        `keep` is (subsets, items), increasing along each row, and `columns` are the
+        sub-instance's own. The result is (subsets, columns).
+        """
+        return None
+
+    def draw(self, instance: Any) -> Drawing | None:
+        """A picture of what the reservoir computes on a batch of one."""
+        return None

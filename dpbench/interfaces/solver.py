@@ -1,0 +1,20 @@
+"""A conventional method to compare with."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.instances import Array
+from dpbench.interfaces.target import Target
+
+
+class Solver(Component):
+    """Builds solutions directly. It never reports their quality: the target scores them."""
+
+    kind: ClassVar[str] = "solver"
+    targets: ClassVar[tuple[str, ...] | None] = None
+    """The names of the targets that it solves; None for any."""
+
+    @abstractmethod
+    def solve(self, instances: Any, target: Target) -> Array:
+        """Solutions, in the form that `target.score` takes. Raises `Unsupported` or `TooLarge`."""

@@ -1,0 +1,60 @@
+"""Where generated instances come from."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dpbench.errors import Unsupported
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.instances import Array, Instances
+
+
+class Draws:
+    """Random numbers for some rows of an endless sample. Row i depends on the seed and i alone."""
+
+    def __init__(self, seed: int, rows: Array) -> None:
+        self.seed = seed
+        self.rows = rows
+        self._calls = count()
+
+    def uniform(self, *shape: int) -> Array:
+        """Fresh numbers in [0, 1), of shape (rows, *shape)."""
+        first, last = int(self.rows.min()), int(self.rows.max())
+        bits = np.random.PCG64([self.seed, next(self._calls)]).advance(first * math.prod(shape))
+        return np.random.Generator(bits).random((last - first + 1, *shape))[self.rows - first]
+
+    def generators(self) -> list[np.random.Generator]:
+        """A fresh generator for each row, for instances that need a varying number of draws."""
+        call = next(self._calls)
+        return [np.random.default_rng([self.seed, call, row + 1]) for row in self.rows]
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """Outside instances in the form that a source draws, and the way back."""
+
+    instances: Instances
+    restore_values: Callable[[Array], Array]
+    restore_solutions: Callable[[Array], Array]
+
+
+class Source(Component):
+    """A distribution of instances."""
+
+    kind: ClassVar[str] = "source"
+
+    @abstractmethod
+    def generate(self, draws: Draws) -> Instances:
+        """One instance for each of `draws.rows`, using no other randomness."""
+
+    def adapt(self, instances: Any) -> Adaptation:
+        """Order and scale outside instances like generated ones, so that a model applies to them.
+
+        Raises `Unsupported` for instances that a model trained on this source does not fit.
+        """
+        raise Unsupported(f"models trained on {self.name} do not apply to files")

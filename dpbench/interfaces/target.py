@@ -1,0 +1,77 @@
+"""The problem to be answered."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dpbench.errors import Unsupported
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.drawing import Drawing
+from dpbench.interfaces.instances import Array
+from dpbench.interfaces.measure import Measure, Sample
+
+
+class Target(Component):
+    """Gives reference values, and is the only judge of predictions and solutions.
+
+    Only `values` is required. Solvers and decoders also need `score`.
+    """
+
+    kind: ClassVar[str] = "target"
+    reference: ClassVar[str] = "proved"
+    """What `values` are: "proved" or "best known"."""
+    default_solvers: ClassVar[tuple[str, ...]] = ("exact",)
+    """`solve` uses the first of these that accepts the instance."""
+
+    @abstractmethod
+    def values(self, instances: Any) -> Array:
+        """Optimal values, (batch,) or (batch, queries). NaN means that no solution exists."""
+
+    def optimum(self, instances: Any) -> Array:
+        """Optimal solutions, which the solver `exact` returns."""
+        raise Unsupported(f"{self.name} has no exact solver")
+
+    def score(self, instances: Any, solutions: Array) -> Array:
+        """What the solutions achieve, shaped like `values`. Raises `InvalidSolution`."""
+        raise Unsupported(f"{self.name} has values only, and no solutions")
+
+    def encode(self, values: Array) -> Array:
+        """The labels that a readout learns, (batch, outputs). It leaves out any NaN label."""
+        return values.reshape(len(values), -1)
+
+    def decode(self, outputs: Array) -> Array:
+        """Values from a readout's outputs: the inverse of `encode`."""
+        return outputs
+
+    def judge_values(self, predicted: Array, test: Sample, train: Sample) -> list[Measure]:
+        """The metrics of predicted values, which are shaped like `test.values`."""
+        return [Measure("mape", _percent_error(predicted, test.values))]
+
+    def judge_solutions(self, achieved: Array, test: Sample) -> list[Measure]:
+        """The metrics of solutions, from what `score` gave them."""
+        return [Measure("gap", _percent_error(achieved, test.values))]
+
+    def describe(self, instance: Any, value: Array, solution: Array) -> dict[str, Any]:
+        """`value` and `solution` of a batch of one, as JSON data in the file's own numbering."""
+        return {"value": value[0].tolist(), "solution": solution[0].tolist()}
+
+    def draw(self, instance: Any, solution: Array) -> Drawing | None:
+        """A picture of the solution of a batch of one."""
+        return None
+
+    def format_solution(self, instance: Any, solution: Array) -> str:
+        """The solution of a batch of one, as the text of the field's usual file."""
+        raise Unsupported(f"{self.name} has no file format for solutions; use --json")
+
+    def read_solution(self, instance: Any, path: Path) -> Array:
+        """The solution in such a file, as a batch of one."""
+        raise Unsupported(f"{self.name} has no file format for solutions")
+
+
+def _percent_error(found: Array, reference: Array) -> Array:
+    error = np.abs(found - reference)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        relative = np.where(error == 0, 0, error / np.abs(reference))
+    return 100 * relative.reshape(len(relative), -1).mean(axis=1)

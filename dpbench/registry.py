@@ -1,0 +1,164 @@
+"""Finds components by name among the installed plugins and a suite's local files."""
+
+import inspect
+import logging
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import entry_points
+from importlib.util import cache_from_source, find_spec, module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeAlias, TypeVar, cast, get_args
+
+import pluggy
+from pydantic import ValidationError
+
+from dpbench import hookspecs
+from dpbench.errors import InputError, unknown
+from dpbench.fingerprint import local_modules
+from dpbench.interfaces.component import Component, explain
+
+C = TypeVar("C", bound=Component)
+Spec: TypeAlias = str | Mapping[str, Any] | Component
+"""A name, a mapping with `name` and parameters, or the component itself."""
+
+log = logging.getLogger("dpbench")
+
+
+class Registry:
+    """The components of some plugins."""
+
+    def __init__(self, components: Mapping[type[Component], str]) -> None:
+        self.components = dict(components)
+        """Each class, with the name of its plugin."""
+
+    def with_plugin(self, name: str, module: ModuleType) -> "Registry":
+        """This registry and one more plugin."""
+        manager = pluggy.PluginManager("dpbench")
+        manager.add_hookspecs(hookspecs)
+        manager.register(module)
+        manager.check_pending()
+        offers = manager.hook.dpbench_components()
+        if not offers:
+            raise InputError("it has no function dpbench_components marked with @dpbench.hookimpl")
+        components = dict(self.components)
+        for new in offers[0]:
+            _check_definition(new, components)
+            components[new] = name
+        return Registry(components)
+
+    def with_files(self, paths: Iterable[Path]) -> "Registry":
+        """This registry and some plugins that are plain `.py` files."""
+        registry = self
+        for path in paths:
+            try:
+                registry = registry.with_plugin(path.name, _import_file(path.resolve()))
+            except Exception as error:
+                raise InputError(f"the plugin {path} did not load: {_reason(error)}") from error
+        return registry
+
+    def classes(self, kind: type[C], family: str | None = None) -> list[type[C]]:
+        """The components of one kind that work on a family."""
+        return [
+            cls
+            for cls in self.components
+            if issubclass(cls, kind) and (family is None or cls.family in (None, family))
+        ]
+
+    def find(self, kind: type[C], name: object, family: str | None = None) -> type[C]:
+        """The class with this name."""
+        classes = self.classes(kind, family)
+        for cls in classes:
+            if cls.name == name:
+                return cls
+        what = f"{kind.kind} for {family}" if family else kind.kind
+        raise InputError(unknown(what, name, (cls.name for cls in classes)))
+
+    def create(self, kind: type[C], spec: Spec, family: str | None = None) -> C:
+        """The component that a spec describes."""
+        if isinstance(spec, kind):
+            if family and spec.family not in (None, family):
+                raise InputError(f"{spec.name} works on {spec.family}, not on {family}")
+            return spec
+        if not isinstance(spec, str | Mapping):
+            raise InputError(f"a {kind.kind} is a name or a mapping with a name, not {spec!r}")
+        params = {"name": spec} if isinstance(spec, str) else dict(spec)
+        cls = self.find(kind, params.pop("name", None), family)
+        for field in params.keys() & cls.model_fields.keys():
+            params[field] = self._nested(cls.model_fields[field].annotation, params[field], family)
+        try:
+            return cls.model_validate(params)
+        except ValidationError as error:
+            raise InputError(f"{cls.name}: {explain(error, cls)[1]}") from None
+
+    def _nested(self, annotation: Any, value: Any, family: str | None) -> Any:
+        """Create the components in a field that holds one, or a tuple of them."""
+        if isinstance(value, list | tuple) and get_args(annotation):
+            return [self._nested(get_args(annotation)[0], item, family) for item in value]
+        if inspect.isclass(annotation) and issubclass(annotation, Component):
+            return self.create(annotation, value, family)
+        return value
+
+
+@cache
+def installed(computing: bool = True) -> Registry:
+    """The plugins with a `dpbench` entry point, imported on first call. Broken ones are left out.
+
+    A caller that only reads their descriptions passes `computing=False` and is spared numba.
+    """
+    registry = Registry({})
+    points = entry_points(group="dpbench")
+    # Built-ins load first, so that a clash of names leaves out the newcomer.
+    for point in sorted(points, key=lambda p: (cast(Any, p.dist).name != "dpbench-rc", p.name)):
+        try:
+            spec = find_spec(point.module.partition(".")[0])
+            if computing and spec and spec.origin:
+                _watch(Path(spec.origin))
+            registry = registry.with_plugin(point.name, point.load())
+        except Exception as error:
+            log.warning("the plugin %s did not load and is left out: %s", point.name, _reason(error))
+    return registry
+
+
+def _watch(module_file: Path) -> None:
+    from dpbench.compilation import watch
+
+    watch(module_file)
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Import a file and its local helpers afresh, so that edits count within one process too."""
+    files = local_modules(path)
+    for name, module in list(sys.modules.items()):
+        if getattr(module, "__dict__", {}).get("__file__") in map(str, files):
+            del sys.modules[name]
+    for file in files:
+        _watch(file)
+        with suppress(OSError):  # Bytecode misses an edit made within the same second.
+            Path(cache_from_source(str(file))).unlink()
+    spec = spec_from_file_location(f"dpbench_local_{path.stem}", path)
+    if spec is None or spec.loader is None:
+        raise InputError("it is not a .py file")
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    spec.loader.exec_module(module)
+    return module
+
+
+def _check_definition(new: Any, known: Mapping[type[Component], str]) -> None:
+    if not (inspect.isclass(new) and issubclass(new, Component) and hasattr(new, "kind")):
+        raise InputError(f"{new!r} is not a class derived from one of dpbench's interfaces")
+    missing = [*new.__abstractmethods__, *([] if hasattr(new, "name") else ["name"])]
+    if missing:
+        raise InputError(f"{new.__name__} lacks {', '.join(sorted(missing))}")
+    for old, plugin in known.items():
+        overlap = old.family == new.family or None in (old.family, new.family)
+        if (old.kind, old.name) == (new.kind, new.name) and overlap:
+            raise InputError(f"the {new.kind} {new.name!r} already comes from the plugin {plugin}")
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,1 @@
+"""From a YAML suite to a plan of cells."""
