@@ -1,0 +1,112 @@
+"""The tables and figures that a suite can ask of its report. docs/report.md describes them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+from pydantic import BeforeValidator, Field
+
+from dpbench.errors import unknown
+from dpbench.interfaces.component import Settings
+
+Scalar: TypeAlias = bool | int | float | str | None
+Where: TypeAlias = dict[str, Scalar | list[Scalar]]
+"""From a column or a parameter's path to the value, or values, that a row must have."""
+
+
+def by_kind(what: str, models: Any) -> BeforeValidator:
+    """Validates a mapping as the one of a union of `models` that its `kind` names."""
+    kinds = {model.model_fields["kind"].default: model for model in get_args(models)}
+
+    def validate(given: Any) -> Any:
+        if isinstance(given, models):
+            return given
+        if not isinstance(given, Mapping) or not isinstance(given.get("kind"), str):
+            raise ValueError(f"a {what} needs a kind, one of: {', '.join(sorted(kinds))}")
+        if given["kind"] not in kinds:
+            raise ValueError(unknown(f"kind of {what}", given["kind"], kinds))
+        model = kinds[given["kind"]]
+        for key in given:
+            if key not in model.model_fields:
+                raise ValueError(
+                    unknown(f"key of a {given['kind']} {what}", key, model.model_fields)
+                )
+        return model.model_validate(given)
+
+    return BeforeValidator(validate)
+
+
+class BaseView(Settings):
+    """What all views have."""
+
+    experiment: str
+    title: str = ""
+    """Default: the experiment's."""
+    caption: str = ""
+    where: Where = Field(default_factory=dict)
+    labels: dict[str, str] = Field(default_factory=dict)
+    """What to call a metric or a parameter."""
+
+
+class Lines(BaseView):
+    """A metric against a parameter, with intervals."""
+
+    kind: Literal["lines"] = "lines"
+    metric: str
+    x: str = "n_features"
+    log: list[Literal["x", "y"]] = Field(default_factory=list)
+    facet: str = "target"
+    """One panel for each value of this."""
+    limits: tuple[float, float] | None = None
+    """The range of the metric's axis."""
+
+
+class Table(BaseView):
+    """One row a method, one column a metric."""
+
+    kind: Literal["table"] = "table"
+    metrics: list[str] = Field(default_factory=list)
+    """Default: all but costs and breakdowns."""
+
+
+class Heatmap(BaseView):
+    """A metric over two parameters, one panel a method."""
+
+    kind: Literal["heatmap"] = "heatmap"
+    metric: str
+    x: str
+    y: str
+    facet: str = "target"
+    limits: tuple[float, float] | None = None
+    """The range of the colour scale."""
+
+
+class Bars(BaseView):
+    """A metric for each query, one panel a method."""
+
+    kind: Literal["bars"] = "bars"
+    metric: str
+    x: str = "query"
+    facet: str = "target"
+
+
+class Gallery(BaseView):
+    """Pictures of the first test instance."""
+
+    kind: Literal["gallery"] = "gallery"
+    show: list[Literal["reference", "reservoir", "solution"]] = Field(
+        default=["reference", "solution"], min_length=1
+    )
+    metric: str | None = None
+    """Written above each solution."""
+
+
+class Costs(BaseView):
+    """Each method's times beside those of a direct solver."""
+
+    kind: Literal["costs"] = "costs"
+    direct: str = "exact"
+    """The name of the solver to compare with."""
+
+
+AnyView: TypeAlias = Lines | Table | Heatmap | Bars | Gallery | Costs
+View: TypeAlias = Annotated[AnyView, by_kind("view", AnyView)]
