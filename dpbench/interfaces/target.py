@@ -53,6 +53,10 @@ class Target(Component):
         """The metrics of solutions, from what `score` gave them."""
         return [Measure("gap", _percent_error(achieved, test.values))]
 
+    def judge_split(self, test: Sample, train: Sample) -> list[Measure]:
+        """Metrics of the data rather than of a method, such as how far the two sets overlap."""
+        return []
+
     def describe(self, instance: Any, value: Array, solution: Array) -> dict[str, Any]:
         """`value` and `solution` of a batch of one, as JSON data in the file's own numbering."""
         return {"value": value[0].tolist(), "solution": solution[0].tolist()}
