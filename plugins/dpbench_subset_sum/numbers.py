@@ -1,11 +1,12 @@
 """A batch of subset-sum instances."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dpbench import Array, InputError, Instances, TooLarge
+from dpbench import Array, InputError, Instances, TooLarge, parallel
 
 MAX_COUNT = 10_000
 MAX_VALUE = 10**14
@@ -67,6 +68,20 @@ class Numbers(Instances):
     def vectors(self, view: str = "inputs") -> Array:
         """The numbers as fractions of `max_value`."""
         return self.values / self.max_value if view == "inputs" else super().vectors(view)
+
+    def spread(
+        self, kernel: Callable[..., None], *arrays: Array, cells: int = 0, **settings: int
+    ) -> None:
+        """Run `kernel(values, *arrays, **settings)` with the instances shared among the cores.
+
+        `cells` is the size of an instance's DP, if the arrays do not show how much work it is.
+        """
+        grain = 1 + 2**21 // max(cells, sum(array[:1].nbytes for array in arrays), 1)
+        parallel(
+            lambda rows: kernel(self.values[rows], *(array[rows] for array in arrays), **settings),
+            len(self),
+            grain,
+        )
 
 
 def _batch(values: ArrayLike) -> Array:
