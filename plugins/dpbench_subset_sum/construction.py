@@ -9,42 +9,55 @@ from dpbench import Array, jit
 from dpbench_subset_sum.subsets import LEFT, SIZE, WORD, WORDS
 
 _DOUBTFUL = np.float32(1e30)
-"""The priority of a move after which the sum is predicted to be out of reach."""
+"""The priority of a move after which the sum is predicted to be out of reach.
+
+Adding a size does not change it, so two such moves tie.
+"""
 
 
 @jit
-def _priority(sizes: Array, instance: int, left: int, size: int, sign: int) -> np.floating:
-    """`sign` * the final size, if the numbers that are still to come must make up `left`."""
-    rest = sizes[instance, np.uintp(min(max(left, 1), sizes.shape[1]) - 1)]
-    rest = rest if left else np.float32(0)
-    priority = np.float32(sign) * (np.float32(size) + rest)
-    priority = _DOUBTFUL if np.isnan(rest) | (left > sizes.shape[1]) else priority
-    return priority if left >= 0 else np.float32(np.inf)
+def _fill_outlook(sizes: Array, sign: int, outlook: Array) -> None:
+    """What is still to be added to a priority, for -1, 0, each sum in `sizes` and any more left."""
+    outlook[0], outlook[1], outlook[-1] = np.inf, 0, _DOUBTFUL
+    for query in range(len(sizes)):
+        size = sizes[query]
+        outlook[query + 2] = _DOUBTFUL if np.isnan(size) else np.float32(sign) * size
+
+
+@jit
+def _place(left: int, sums: int) -> np.uintp:
+    return np.uintp(min(max(left, -1), sums + 1) + 1)
 
 
 @jit
 def rank_openings(states: Array, priorities: Array, sizes: Array) -> None:
     """Allow only going on, or only giving up, as the `sizes` for the whole instance say."""
+    sums = sizes.shape[1]
+    outlook = np.empty(sums + 3, np.float32)
     for instance in range(len(states)):
+        _fill_outlook(sizes[instance], np.int64(1), outlook)
         for state in range(states.shape[1]):
-            doubted = _priority(sizes, instance, states[instance, state, LEFT], 0, 1) == _DOUBTFUL
-            priorities[instance, state, int(doubted)] = 0
-            priorities[instance, state, int(not doubted)] = np.inf
+            doubted = outlook[_place(states[instance, state, LEFT], sums)] == _DOUBTFUL
+            priorities[instance, state, 0] = np.inf if doubted else 0
+            priorities[instance, state, 1] = 0 if doubted else np.inf
 
 
 @jit
 def rank_moves(
     numbers: Array, states: Array, priorities: Array, sizes: Array, item: int, sign: int
 ) -> None:
-    """The priorities of skipping and of taking `item`, from the `sizes` for the items before it."""
+    """`sign` * the final size on skipping and on taking `item`, from the `sizes` before it."""
+    sums = sizes.shape[1]
+    outlook = np.empty(sums + 3, np.float32)
     for instance in range(len(states)):
+        _fill_outlook(sizes[instance], sign, outlook)
         number = numbers[instance, item]
         for state in range(states.shape[1]):
-            left, size = states[instance, state, LEFT], states[instance, state, SIZE]
-            priorities[instance, state, 0] = _priority(sizes, instance, left, size, sign)
-            priorities[instance, state, 1] = _priority(
-                sizes, instance, left - number, size + 1, sign
-            )
+            left = states[instance, state, LEFT]
+            so_far = np.float32(sign * states[instance, state, SIZE])
+            taken = np.float32(sign) + outlook[_place(left - number, sums)]
+            priorities[instance, state, 0] = so_far + outlook[_place(left, sums)]
+            priorities[instance, state, 1] = so_far + taken
 
 
 @jit
@@ -69,8 +82,8 @@ def choose_subsets(numbers: Array, states: Array, subsets: Array, sign: int) -> 
     beams = states.shape[1] // sums
     for instance in range(batch):
         for query in range(sums):
-            best, lowest = query * beams, np.inf
-            for state in range(query * beams, (query + 1) * beams):
+            best, lowest = query * beams, 2**31
+            for state in range(best, best + beams if beams > 1 else 0):
                 left = states[instance, state, LEFT]
                 priority = sign * (states[instance, state, SIZE] + (left > 0))
                 if ((left == 0) | (left == numbers[instance, 0])) & (priority < lowest):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types, uintp
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from dpbench import Array, jit
@@ -28,10 +29,9 @@ def _relax(_: Any, rows: Any, source: Any, number: Any, gain: Any) -> Any:
     """The recurrence on one vector of cells. Rows are too short for LLVM to vectorise a loop."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(rows)(context, builder, arguments[0]).data
         lanes = 8 * VECTOR // rows.dtype.bitwidth
         vector = ir.VectorType(ir.IntType(rows.dtype.bitwidth), lanes)
-        start = builder.gep(data, [arguments[1]])
+        start = _address(context, builder, rows, *arguments[:2])
         places = start, builder.gep(start, [arguments[2]])
         origin, goal = (builder.bitcast(place, vector.as_pointer()) for place in places)
         rest, skipped = builder.load(origin, align=1), builder.load(goal, align=1)
@@ -44,6 +44,22 @@ def _relax(_: Any, rows: Any, source: Any, number: Any, gain: Any) -> Any:
         builder.store(best, goal, align=1)
 
     return types.void(rows, types.intp, types.intp, rows.dtype), generate
+
+
+@intrinsic
+def _copy(_: Any, goal: Any, at: Any, source: Any, start: Any, size: Any) -> Any:
+    """memcpy between byte arrays, at flat offsets. A loop would finish each row byte by byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        to = _address(context, builder, goal, *arguments[:2])
+        origin = _address(context, builder, source, *arguments[2:4])
+        cgutils.raw_memcpy(builder, to, origin, arguments[4], 1)
+
+    return types.void(goal, types.intp, source, types.intp, types.intp), generate
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
 
 
 @jit
@@ -71,10 +87,10 @@ def _admit(rows: Array, group: Array, item: int, max_value: int, gain: int) -> N
     lanes, length = VECTOR // rows.itemsize, rows.shape[1]
     for member in range(len(group)):
         number = group[member, item]
-        highest = min(item * max_value, length - lanes - number)
-        # Downwards, so that no subset takes the number twice.
-        for source in range(highest // lanes * lanes, -1, -lanes):
+        source = min(item * max_value, length - lanes - number) & -lanes
+        while source >= 0:  # Downwards, so that no subset takes the number twice.
             _relax(rows, member * length + source, number, gain)  # type: ignore[call-arg]
+            source -= lanes
 
 
 @jit
@@ -88,8 +104,8 @@ def fill_tables(numbers: Array, tables: Array, max_value: int) -> None:
             _admit(rows, group, item, max_value, 0)
             start = max_value * (item * (item + 1) // 2)
             for member in range(len(group)):
-                for j in range((item + 1) * max_value):
-                    tables[base + member, uintp(start + j)] = rows[member, uintp(j + 1)]
+                goal, source = (base + member) * tables.shape[1] + start, member * rows.shape[1] + 1
+                _copy(tables, goal, rows, source, (item + 1) * max_value)  # type: ignore[call-arg]
 
 
 @jit
