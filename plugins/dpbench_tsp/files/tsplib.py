@@ -1,0 +1,118 @@
+"""TSPLIB problem files of TYPE TSP and ATSP."""
+
+from pathlib import Path
+
+import numpy as np
+
+from dpbench import Array, InputError, Reader, Unsupported, read_text
+from dpbench_tsp.cities import Cities, Legend
+from dpbench_tsp.files.distances import TSPLIB_METRICS, require_size
+from dpbench_tsp.files.keywords import MAX_NUMBER, Keywords
+
+# Whether each format lists the lower triangle by rows, and whether it has the diagonal.
+# By symmetry, the columns of one triangle are the rows of the other.
+_TRIANGLES = {
+    f"{half}{'_DIAG' * diagonal}_{order}": ((half == "LOWER") == (order == "ROW"), diagonal)
+    for half in ("UPPER", "LOWER")
+    for diagonal in (False, True)
+    for order in ("ROW", "COL")
+}
+_CONSTRAINTS = {
+    "FIXED_EDGES_SECTION": "forces edges into the tour",
+    "EDGE_DATA_SECTION": "limits the tour to some edges",
+}
+
+
+class TsplibReader(Reader):
+    """TSPLIB files of TYPE TSP or ATSP, with the file's own integer distances."""
+
+    name = "tsplib"
+    family = "cities"
+    suffixes = (".tsp", ".atsp")
+
+    def read(self, path: Path) -> Cities:
+        return read_tsplib(path)
+
+
+def read_tsplib(path: Path) -> Cities:
+    """The one instance in the file, with its cities in the file's order."""
+    file = Keywords(read_text(path))
+    if (kind := file.word("TYPE", "TSP")) not in ("TSP", "ATSP"):
+        raise Unsupported(f"TYPE {kind!r} is not supported; it must be TSP or ATSP")
+    for section, effect in _CONSTRAINTS.items():
+        if section in file and file[section].text.split() not in ([], ["-1"]):
+            raise InputError(f"{section} {effect}, which is not supported")
+    n = file.dimension()
+    require_size(n)
+    title = " ".join(file["NAME"].text.split()) if "NAME" in file else ""
+    points: Array | None
+    if (weights := file.word("EDGE_WEIGHT_TYPE")) == "EXPLICIT":
+        numbers, costs, points = np.arange(1, n + 1), _matrix(file, n), _display(file, n)
+    elif metric := TSPLIB_METRICS.get(weights):
+        if "EDGE_WEIGHT_SECTION" in file:
+            raise InputError(f"EDGE_WEIGHT_SECTION needs EDGE_WEIGHT_TYPE EXPLICIT, not {weights}")
+        numbers, coordinates = _nodes(file, "NODE_COORD_SECTION", n, metric.axes)
+        costs, points = metric.costs(coordinates), metric.points(coordinates)
+    else:
+        valid = ", ".join(["EXPLICIT", *TSPLIB_METRICS])
+        raise InputError(f"EDGE_WEIGHT_TYPE {weights!r} is not supported. Valid: {valid}.")
+    return Cities.from_distances(costs, points, Legend(title or path.stem, tuple(numbers.tolist())))
+
+
+def _matrix(file: Keywords, n: int) -> Array:
+    layout = file.word("EDGE_WEIGHT_FORMAT")
+    if layout == "FULL_MATRIX":
+        listed = np.ones((n, n), bool)
+    elif layout in _TRIANGLES:
+        lower, diagonal = _TRIANGLES[layout]
+        listed = np.tri(n, k=diagonal - 1, dtype=bool)
+        listed = listed if lower else listed.T
+    else:
+        valid = ", ".join(["FULL_MATRIX", *_TRIANGLES])
+        raise InputError(f"EDGE_WEIGHT_FORMAT {layout!r} is not that of a matrix. Valid: {valid}.")
+    values = file["EDGE_WEIGHT_SECTION"].numbers()
+    if len(values) != (expected := np.count_nonzero(listed)):
+        raise InputError(
+            f"weights in a {layout} of DIMENSION {n}: expected {expected}, found {len(values)}"
+        )
+    if layout == "FULL_MATRIX":
+        return values.reshape(n, n)
+    costs = np.zeros((n, n), values.dtype)
+    costs[listed] = costs.T[listed] = values
+    return costs
+
+
+def _nodes(file: Keywords, section: str, n: int, axes: int) -> tuple[Array, Array]:
+    """The cities' numbers, (n,), and their coordinates, (n, axes)."""
+    rows = file[section].rows()
+    values = file[section].numbers()
+    if len(rows) != n:
+        raise InputError(f"cities in {section}: expected {n}, found {len(rows)}")
+    for line, words in rows:
+        if len(words) != 1 + axes:
+            raise InputError(
+                f"line {line} should have a city's number and {axes} coordinates, "
+                f"but has {len(words)} value(s)"
+            )
+    table = values.reshape(n, -1).astype(np.float64)
+    seen = set()
+    for (line, words), (number, *place) in zip(rows, table.tolist(), strict=True):
+        if number % 1 or not 0 <= number <= MAX_NUMBER:
+            raise InputError(f"line {line}: {words[0]!r:.40} cannot be a city's number")
+        if number in seen:
+            raise InputError(f"line {line}: city {number:.0f} is given a second time")
+        if max(map(abs, place)) > MAX_NUMBER:
+            raise InputError(f"line {line}: coordinates must be of size up to {MAX_NUMBER:g}")
+        seen.add(number)
+    return table[:, 0].astype(np.int64), table[:, 1:]
+
+
+def _display(file: Keywords, n: int) -> Array | None:
+    """Where to draw the rows of an explicit matrix, if the file says."""
+    section = "DISPLAY_DATA_SECTION" if "DISPLAY_DATA_SECTION" in file else "NODE_COORD_SECTION"
+    if section not in file:
+        return None
+    solid = section == "NODE_COORD_SECTION" and file.word("NODE_COORD_TYPE", "-") == "THREED_COORDS"
+    metric = TSPLIB_METRICS["EUC_3D" if solid else "EUC_2D"]
+    numbers, coordinates = _nodes(file, section, n, metric.axes)
+    return metric.points(coordinates[np.argsort(numbers)])
