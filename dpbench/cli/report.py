@@ -1,0 +1,50 @@
+"""`dpbench report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dpbench.errors import InputError
+
+
+def report(
+    dirs: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Run folders, to compare if several. Default: the latest in reports/."),
+    ] = None,
+    html: Annotated[bool, typer.Option("--html", help="Write report.html.")] = False,
+    latex: Annotated[bool, typer.Option("--latex", help="Write report.tex and figures/.")] = False,
+    pdf: Annotated[bool, typer.Option("--pdf", help="Write figures/, as PDF and SVG.")] = False,
+    csv: Annotated[bool, typer.Option("--csv", help="Write every table in csv/.")] = False,
+) -> None:
+    """Show a run's claims, tables and figures, or write them into its folder."""
+    from dpbench.report.build import build_report
+    from dpbench.report.terminal import show
+    from dpbench.results import RESULTS_FILE, Results
+
+    if not dirs:
+        stored = list(Path("reports").glob(f"*/{RESULTS_FILE}"))
+        if not stored:
+            raise InputError("reports/ holds no results; make some with: dpbench run quick")
+        dirs = [max(stored, key=lambda path: path.stat().st_mtime)]
+    runs = [Results.load(path) for path in dirs]
+    if not (html or latex or pdf or csv):
+        show(runs)
+        return
+
+    from dpbench.report.html import write_html
+    from dpbench.report.images import write_figures
+    from dpbench.report.latex import write_latex
+    from dpbench.report.spreadsheet import write_csv
+
+    content, folder = build_report(runs), runs[0].path.parent
+    writers = {write_html: html, write_figures: pdf or latex, write_latex: latex, write_csv: csv}
+    for write, wanted in writers.items():
+        if wanted:
+            try:
+                written = write(content, folder)
+            except OSError as error:
+                raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+            if written.exists():
+                typer.echo(f"Wrote {written}")

@@ -1,0 +1,117 @@
+"""Lines, heat maps and bars."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from dpbench.report.charts.axes import bands, continuous, ordered
+from dpbench.report.charts.panels import INK, TIP, Layout, panels
+from dpbench.report.plots import is_number
+from dpbench.report.wording import printable, title_of
+from dpbench.suite.views import Bars, Heatmap, Lines
+
+_SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right"]
+_DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 4], [1, 4]]
+_INTERVAL = ["ci_low", "ci_high"]
+
+
+def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
+    """One line for each label. The variants of a method share its colour."""
+    points = points.assign(label=points["label"].map(printable), x=ordered(points["x"]))
+    series = points.drop_duplicates("label")
+    variants = series.groupby("method").cumcount()
+
+    def by_series(channel: Any, values: list[Any], **options: Any) -> Any:
+        scale = alt.Scale(domain=series["label"].tolist(), range=values)
+        return channel("label:N", scale=scale, title=None, **options)
+
+    colour = by_series(alt.Color, series["colour"].tolist())
+    shape = by_series(alt.Shape, [_SHAPES[n % len(_SHAPES)] for n in variants])
+    dash = by_series(alt.StrokeDash, [_DASHES[n % len(_DASHES)] for n in variants], legend=None)
+
+    places, title = points["x"].dropna(), _title(view, view.x)
+    if all(map(is_number, places)):
+        x = alt.X("x:Q", title=title, **continuous(places.astype(float), "x" in view.log))
+    else:
+        x = alt.X("x:O", title=title, **bands(places))
+    if "y" in view.log:
+        points["ci_low"] = points["ci_low"].where(points["ci_low"] > 0, points["value"])
+    options = continuous(points["value"], "y" in view.log, view.limits)
+    y, low = (
+        alt.Y(f"{field}:Q", title=_metric_title(view, points), **options)
+        for field in ("value", "ci_low")
+    )
+
+    placed = alt.Chart().transform_filter("isValid(datum.x)").encode(x, colour)
+    level = alt.Chart().transform_filter("!isValid(datum.x)").encode(colour)
+    layers = [
+        *[level.mark_rule(strokeWidth=1.6).encode(y, dash, TIP)] * (len(places) < len(points)),
+        placed.mark_line(strokeWidth=1.6).encode(y, dash),
+        placed.mark_rule().encode(low, alt.Y2("ci_high:Q")),
+        placed.mark_point(filled=True, size=60, opacity=1).encode(y, shape, TIP),
+    ]
+    data = points[["panel", "label", "x", "value", *_INTERVAL, "tip"]]
+    legend = 7 * min(int(series["label"].str.len().max()), 43) + 28
+    columns, width, aspect = (2, 350, 0.85) if points["panel"].nunique() > 1 else (1, 620, 0.5)
+    layout = Layout(columns, width, aspect, narrowest=260, gutter=46, legend=legend)
+    return panels(layers, data.assign(order=pd.factorize(data["panel"])[0]), layout)
+
+
+def heatmap(view: Heatmap, points: pd.DataFrame) -> dict[str, Any]:
+    """All panels share one colour scale."""
+    points = points.assign(x=ordered(points["x"]), y=ordered(points["y"]))
+    limits: dict[str, Any] = {"domain": list(view.limits), "clamp": True} if view.limits else {}
+    shade: dict[str, Any] = {
+        "title": _metric_title(view, points),
+        "scale": alt.Scale(scheme="viridis", **limits),
+        "legend": alt.Legend(gradientLength=220, gradientThickness=12),
+    }
+    cells = alt.Chart().mark_rect(strokeWidth=0.6)
+    layer = cells.encode(
+        alt.X("x:O", title=_title(view, view.x), **bands(points["x"])),
+        alt.Y("y:O", title=_title(view, view.y), **bands(points["y"], reverse=True)),
+        alt.Fill("value:Q", **shade),
+        alt.Stroke("value:Q", **shade),  # The outline hides the seams between cells.
+        TIP,
+    )
+    return _panel_for_each_method([layer], points, ["x", "y", "value"], aspect=0.9)
+
+
+def bars(view: Bars, points: pd.DataFrame) -> dict[str, Any]:
+    """Bars with their intervals."""
+    points = points.assign(x=ordered(points["x"]))
+    y, low = (
+        alt.Y(f"{field}:Q", title=_metric_title(view, points), axis=alt.Axis(tickCount=5))
+        for field in ("value", "ci_low")
+    )
+    base = alt.Chart().encode(alt.X("x:O", title=_title(view, view.x), **bands(points["x"])), TIP)
+    layers = [
+        base.mark_bar().encode(y, alt.Color("colour:N", scale=None)),
+        base.mark_rule(color=INK, opacity=0.45, strokeWidth=0.7).encode(low, alt.Y2("ci_high:Q")),
+    ]
+    return _panel_for_each_method(layers, points, ["x", "value", *_INTERVAL, "colour"], aspect=0.7)
+
+
+def _panel_for_each_method(
+    layers: list[Any], points: pd.DataFrame, fields: list[str], aspect: float
+) -> dict[str, Any]:
+    """The methods side by side, and a row of them for each value of the facet."""
+    facets, (labels, names) = pd.factorize(points["panel"])[0], pd.factorize(points["label"])
+    data = points[[*fields, "tip"]].assign(
+        panel=(points["label"] + "\n" + points["panel"]).str.rstrip("\n"),
+        order=facets * len(names) + labels,
+    )
+    count = data["order"].nunique()
+    columns = count if count <= 4 else min(len(names), 4) if len(names) > 1 else 4
+    layout = Layout(columns, min(720 // columns, 320), aspect, narrowest=120, gutter=22)
+    return panels(layers, data, layout)
+
+
+def _title(view: Lines | Heatmap | Bars, name: str) -> str:
+    return printable(title_of(name, view.labels))
+
+
+def _metric_title(view: Lines | Heatmap | Bars, points: pd.DataFrame) -> str:
+    unit = printable(points["unit"].iloc[0])
+    return _title(view, view.metric) + (f" ({unit})" if unit else "")

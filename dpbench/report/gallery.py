@@ -1,0 +1,74 @@
+"""The pictures of a gallery."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from dpbench.errors import InputError
+from dpbench.report.content import Entry, Grid, Picture, Section
+from dpbench.report.points import (
+    average,
+    describe,
+    label_rows,
+    notes_on,
+    notes_on_repeats,
+    problem_paths,
+    varying,
+)
+from dpbench.report.rows import Unavailable, select
+from dpbench.report.wording import entry_of, title_of
+from dpbench.results import Results
+from dpbench.suite.views import Gallery
+
+MOST_CELLS = 48
+
+
+def gallery(view: Gallery, rows: pd.DataFrame, runs: Mapping[str, Results]) -> Section:
+    """Drawings of the first test instance, from each cell's first repeat."""
+    if view.metric:
+        rows = select(rows, view.where, [view.metric])
+        cells = average(rows, [], view.labels)
+    else:
+        rows = select(rows, view.where).drop_duplicates(["run", "method", "params", "cell"])
+        cells = label_rows(rows.assign(step=None, query=None), [], view.labels)
+        cells = cells.drop_duplicates("label")
+    notes = notes_on(rows)
+    if len(cells) > MOST_CELLS:
+        notes.insert(0, f"These are the first {MOST_CELLS} of {len(cells):,} cells.")
+
+    found: dict[tuple[str, str, str], Picture] = {}
+    try:
+        for role, picture in _pictures(view, cells.head(MOST_CELLS), runs):
+            # Cells share their reference, and variants of a method often share their reservoir.
+            owner = picture.title if role == "solution" else picture.method or ""
+            found.setdefault((role, owner, repr(picture.drawing)), picture)
+    except InputError as error:
+        raise Unavailable(str(error)) from None
+    pictures = [picture for role in view.show for key, picture in found.items() if key[0] == role]
+    if not pictures:
+        raise Unavailable(f"These cells have no drawing of a {' or '.join(view.show)}.")
+    if not view.metric:
+        return Section(view.title, view.caption, notes, figure=pictures)
+    scores = [
+        [Entry(cell.label, method=cell.method), entry_of(cell)] for cell in cells.itertuples()
+    ]
+    table = Grid(["Method", title_of(view.metric, view.labels)], scores)
+    return Section(view.title, view.caption, notes_on_repeats(cells) + notes, table, pictures)
+
+
+def _pictures(
+    view: Gallery, cells: pd.DataFrame, runs: Mapping[str, Results]
+) -> Iterator[tuple[str, Picture]]:
+    problem = varying(cells, problem_paths(cells))
+    for _, cell in cells.iterrows():
+        score = f"{title_of(view.metric, view.labels)} {entry_of(cell).text}" if view.metric else ""
+        best = "Best known" if cell["reference"] == "best known" else "Optimum"
+        where = ", ".join(describe(problem, cell[problem].tolist(), view.labels))
+        captions = {
+            "reference": (best, where or cell["target"], None),
+            "reservoir": (cell["label"], "reservoir", cell["method"]),
+            "solution": (cell["label"], score, cell["method"]),
+        }
+        for role, drawing in runs[cell["run"]].drawings(cell["cell"]).items():
+            if role in view.show and drawing.points:
+                yield role, Picture(*captions[role], drawing)

@@ -1,0 +1,83 @@
+"""The points behind lines, heat maps and bars."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dpbench.report.content import Entry, Grid, Plot, Section
+from dpbench.report.points import average, describe, notes_on, notes_on_repeats
+from dpbench.report.rows import Unavailable, select
+from dpbench.report.wording import ABSENT, count, entry_of, some, spell, title_of
+from dpbench.suite.views import Bars, Heatmap, Lines
+
+
+def plot(view: Lines | Heatmap | Bars, rows: pd.DataFrame) -> Section:
+    """A figure, and all its points as a table."""
+    rows = select(rows, view.where, [view.metric])
+    axes = [view.x, view.y] if isinstance(view, Heatmap) else [view.x]
+    points = average(rows, [*axes, view.facet], view.labels)
+    faceted = points[view.facet].nunique(dropna=False) > 1
+    shown = [view.facet] * faceted + axes
+    headings = [title_of(name, view.labels) for name in ["method", *shown, view.metric]]
+    places = zip(*(points[name].tolist() for name in shown), strict=True)
+    scores = points[["method", "label", "value", "unit", "ci_low", "ci_high"]].itertuples()
+    table = [
+        [Entry(point.label, method=point.method), *map(_parameter, place), entry_of(point)]
+        for point, place in zip(scores, places, strict=True)
+    ]
+    facets = {v: "".join(describe([view.facet], [v], view.labels)) for v in set(points[view.facet])}
+    points = points.assign(
+        x=points[axes[0]],
+        y=points[axes[-1]],
+        panel=[facets[value] if faceted else "" for value in points[view.facet]],
+        tip=[_tip(headings, row) for row in table],
+    )
+    drawn, remarks = _drawable(view, points)
+    notes = remarks + notes_on_repeats(points) + notes_on(rows)
+    return Section(view.title, view.caption, notes, Grid(headings, table), Plot(view, drawn))
+
+
+def is_number(value: Any) -> bool:
+    """Whether a parameter's value has a place on a numeric axis."""
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _parameter(value: Any) -> Entry:
+    return (
+        ABSENT if value is None else Entry(spell(value), number=value if is_number(value) else None)
+    )
+
+
+def _tip(headings: list[str], row: list[Entry]) -> str:
+    facts = [f"{name}: {entry.text}" for name, entry in zip(headings[1:], row[1:], strict=True)]
+    interval = [f"95% interval: {row[-1].detail}"] if row[-1].detail else []
+    return "\n".join([row[0].text, *facts, *interval])
+
+
+def _drawable(view: Lines | Heatmap | Bars, points: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The points that the axes can hold, and notes on the others."""
+    if points["x"].isna().all() or points["y"].isna().all():
+        axis = view.y if isinstance(view, Heatmap) and points["x"].notna().any() else view.x
+        raise Unavailable(f"No measurement of {view.metric} has a value for {axis}.")
+    faults = {"not finite": ~np.isfinite(points["value"])}
+    if isinstance(view, Lines):
+        # A method without the parameter, such as a solver, becomes a level line.
+        below = points["x"].map(lambda x: is_number(x) and x <= 0).astype(bool) & ("x" in view.log)
+        below |= (points["value"] <= 1e-12) & ("y" in view.log)
+        faults["zero or less on a logarithmic axis"] = below
+    else:
+        faults["without a place on the axes"] = points["x"].isna() | points["y"].isna()
+    notes = [
+        f"Left out as {fault}: {count(left.sum(), 'point')} of {some(points['method'][left])}."
+        for fault, left in faults.items()
+        if left.any()
+    ]
+    points = points[~np.any(list(faults.values()), axis=0)]
+    if points.empty:
+        raise Unavailable(" ".join(notes))
+    if not isinstance(view, Bars) and view.limits:
+        low, high = view.limits
+        if beyond := (~points["value"].between(low, high)).sum():
+            notes.append(f"Beyond the scale, and drawn at its end: {count(beyond, 'point')}.")
+    return points, notes

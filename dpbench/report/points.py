@@ -1,0 +1,115 @@
+"""From rows to labelled points: repeats are averaged, and nothing else is."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from dpbench.report.rows import BREAKDOWN, COMPONENTS, paths, require_paths, unfinished
+from dpbench.report.wording import some, spell
+
+_MOST_NOTES = 12
+
+
+def problem_paths(rows: pd.DataFrame) -> list[str]:
+    """The parameters that say what was solved, and in which run, but not how."""
+    roots = ("run", "target", "instances", "test")
+    names = [name for name in paths(rows) if name.partition(".")[0] in roots]
+    return [name for name in names if not _is_seed(name)]
+
+
+def varying(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Those of the columns that have more than one value. An unfinished cell may lack some."""
+    done = rows["status"] == "ok"
+    columns = ((name, rows[name]) for name in names)
+    return [name for name, own in columns if own[done | own.notna()].nunique(dropna=False) > 1]
+
+
+def describe(names: Sequence[str], values: Sequence[Any], labels: Mapping[str, str]) -> list[str]:
+    """Parameters as parts of a label, such as "beam" and "width=8"."""
+    endings = [name.rpartition(".")[2] for name in names]
+    parts = []
+    for name, ending, value in zip(names, endings, values, strict=True):
+        if value is None:
+            continue
+        short = labels.get(name, ending if endings.count(ending) == 1 else name)
+        bare = name in ("method", "run", *COMPONENTS)
+        parts.append(spell(value) if bare else f"{short}={spell(value)}")
+    return parts
+
+
+def label_rows(rows: pd.DataFrame, shown: Sequence[str], labels: Mapping[str, str]) -> pd.DataFrame:
+    """The finished rows, each with a `label` that tells it from others at its place in a view."""
+    require_paths(rows, shown)
+    shared = varying(rows, [name for name in problem_paths(rows) if name not in shown])
+    label = pd.Series("", rows.index, dtype=object)
+    for _, own in rows.groupby("method", sort=False):
+        names = ["method", *_distinguishing(own, shared, shown), *shared]
+        keys = list(zip(*(own[name].tolist() for name in names), strict=True))
+        texts = {key: ", ".join(describe(names, key, labels)) for key in set(keys)}
+        label[own.index] = [texts[key] for key in keys]
+    return rows.assign(label=label)[rows["status"] == "ok"]
+
+
+def _distinguishing(rows: pd.DataFrame, shared: list[str], shown: Sequence[str]) -> list[str]:
+    """The parameters in which one method's rows differ, less those that follow from the rest."""
+    given = {"method", "n_features", "repeat", *shared, *shown}
+    differing = varying(rows, [name for name in paths(rows) if name not in given])
+    kept = [name for name in differing if _following_order(name) is None]
+    done = rows[rows["status"] == "ok"]
+    for name in sorted(set(differing) - set(kept), key=lambda n: (_following_order(n), n)):
+        causes = {"method", "repeat", *shared, *shown, *kept}
+        if name != "per_feature":
+            causes.discard("train")  # It can follow from a width, but no width follows from it.
+        follows = done.groupby(list(causes), dropna=False, sort=False)[name].nunique(dropna=False)
+        # With nothing else that varies, it differs only from cells that are still unfinished.
+        if (follows > 1).any() or (len(follows) == 1 and done[name].nunique(dropna=False) == 1):
+            kept.append(name)
+    return [name for name in differing if name in kept]
+
+
+def _following_order(name: str) -> int | None:
+    """For a parameter that others can determine, such as a matched width: when to check it."""
+    if _is_seed(name):
+        return 1
+    if name.startswith(("reservoir.", "readout.")):
+        return 0
+    return {"per_feature": 2, "train": 3}.get(name)
+
+
+def _is_seed(name: str) -> bool:
+    return name.rpartition(".")[2] == "seed"
+
+
+def average(rows: pd.DataFrame, shown: Sequence[str], labels: Mapping[str, str]) -> pd.DataFrame:
+    """One row for each label, metric and value of the `shown` parameters."""
+    rows = label_rows(rows, shown, labels)
+    keys = ["method", "label", "metric", *shown, *BREAKDOWN]
+    groups = rows.groupby(list(dict.fromkeys(keys)), dropna=False, sort=False).ngroup()
+    each = rows.groupby(groups, sort=False)
+    complete = rows["value"].notna().groupby(groups, sort=False).all()
+    return rows[~groups.duplicated()].assign(
+        value=each["value"].mean().where(complete).to_numpy(),
+        ci_low=each["ci_low"].min().to_numpy(),
+        ci_high=each["ci_high"].max().to_numpy(),
+        repeats=each["repeat"].nunique().to_numpy(),
+    )
+
+
+def notes_on(rows: pd.DataFrame) -> list[str]:
+    """What a reader must know about the rows behind a table or a figure."""
+    done = rows[rows["status"] == "ok"]
+    noted = done[done["note"].fillna("") != ""].groupby("note", sort=False)["method"]
+    notes = [f"{some(methods)}: {str(note).rstrip('.')}." for note, methods in noted]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES} more notes are in results.parquet."]
+    if (done["reference"] == "best known").any():
+        notes.append("Some reference values are the best known, and not proved optimal.")
+    return [*notes, missing] if (missing := unfinished(rows)) else notes
+
+
+def notes_on_repeats(points: pd.DataFrame) -> list[str]:
+    """Says so if points are means."""
+    fewest, most = points["repeats"].min(), points["repeats"].max()
+    span = f"{most}" if fewest == most else f"{fewest} to {most}"
+    return [f"Values are means of {span} repeats, and intervals span theirs."] if most > 1 else []

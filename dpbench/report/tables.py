@@ -1,0 +1,93 @@
+"""The comparison table and the table of costs."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from dpbench.report.content import Entry, Grid, Section
+from dpbench.report.points import average, notes_on, notes_on_repeats, problem_paths
+from dpbench.report.rows import COSTS, quality_metrics, select
+from dpbench.report.wording import ABSENT, entry_of, measured, some, title_of
+from dpbench.suite.views import Costs, Table
+
+_COSTS_EXPLAINED = (
+    "Times are per instance, but training is paid once. The marginal time takes the table as "
+    "given, and the total includes it. A speed-up is the time of {direct} over that time, and "
+    "training is repaid after so many queries, each of one instance."
+)
+
+
+def comparison(view: Table, rows: pd.DataFrame) -> Section:
+    """One row a method, one column a metric."""
+    metrics = view.metrics or quality_metrics(select(rows, view.where)) or COSTS[1:2]
+    rows = select(rows, view.where, metrics)
+    points = average(rows, [], view.labels)
+    sized = bool(points["n_features"].notna().any())
+    table = []
+    for own in _by_label(points):
+        first = next(iter(own.values()))
+        width = first.n_features
+        features = ABSENT if width is None else Entry(f"{width:,}", number=width)
+        scores = [entry_of(own[metric]) if metric in own else ABSENT for metric in metrics]
+        table.append([Entry(first.label, method=first.method), *[features] * sized, *scores])
+    headings = [
+        title_of(name, view.labels) for name in ["method", *["n_features"] * sized, *metrics]
+    ]
+    notes = notes_on_repeats(points) + notes_on(rows)
+    return Section(view.title, view.caption, notes, Grid(headings, table))
+
+
+def costs(view: Costs, rows: pd.DataFrame) -> Section:
+    """Each method's times, against the direct solver's on the same problem in the same run."""
+    rows = select(rows, view.where)
+    rows = select(rows, {}, [cost for cost in COSTS if (rows["metric"] == cost).any()] or COSTS)
+    points = average(rows, [], view.labels)
+    problems = points.groupby(problem_paths(points), dropna=False, sort=False).ngroup()
+    points = points.assign(problem=problems)
+    rivals = points[(points["solver"] == view.direct) & (points["metric"] == "total_seconds")]
+    direct = rivals.groupby("problem")["value"].min()
+
+    table = []
+    for own in _by_label(points):
+        first = next(iter(own.values()))
+        seconds = {metric: point.value for metric, point in own.items()}
+        times = [measured(seconds[cost], "s") if seconds.get(cost) else ABSENT for cost in COSTS]
+        against = _against(direct.get(first.problem), seconds)
+        table.append([Entry(first.label, method=first.method), *times, *against])
+    headings = ["Method", "Table", "Marginal", "Total", "Training"]
+    headings += ["Speed-up, marginal", "Speed-up, total", "Repaid, marginal", "Repaid, total"]
+    notes = [_COSTS_EXPLAINED.format(direct=some(rivals["method"]) or view.direct)]
+    if not problems.isin(direct.index).all():
+        notes.append(f"Some rows have no time of the solver {view.direct!r} to compare with.")
+    notes += notes_on_repeats(points) + notes_on(rows)
+    return Section(view.title, view.caption, notes, Grid(headings, table))
+
+
+def _against(direct: float | None, seconds: Mapping[str, float]) -> list[Entry]:
+    """The speed-ups and the queries that repay training, by the marginal and the total time."""
+    speedups, repayments = [], []
+    training = seconds.get("train_seconds", 0)
+    for own in (seconds.get("marginal_seconds", 0), seconds.get("total_seconds", 0)):
+        if direct is None or not own > 0:
+            speedups.append(ABSENT)
+            repayments.append(ABSENT)
+            continue
+        speedups.append(measured(direct / own, "×"))
+        if not training > 0:
+            repayments.append(ABSENT)
+        elif own >= direct:
+            repayments.append(Entry("never", number=math.inf))
+        else:
+            queries = math.ceil(training / (direct - own))
+            repayments.append(Entry(f"{queries:,}", number=queries))
+    return speedups + repayments
+
+
+def _by_label(points: pd.DataFrame) -> list[dict[str, Any]]:
+    """Each row of a table, as its points by metric."""
+    table: dict[tuple[str, str], dict[str, Any]] = {}
+    for point in points.itertuples():
+        table.setdefault((point.method, point.label), {})[point.metric] = point
+    return list(table.values())
