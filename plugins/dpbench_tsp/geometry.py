@@ -34,6 +34,27 @@ def measure_tours(costs: Array, tours: Array, lengths: Array) -> int:
 
 
 @jit
+def fill_length_statistics(costs: Array, edges: Array, statistics: Array) -> None:
+    """The standard deviation and mean, (batch, 2), of the lengths of some tours.
+
+    `costs` is (batch, n * n), and `edges`, (n, tours), indexes its rows.
+    """
+    lengths = np.empty(edges.shape[1])
+    for row in range(len(costs)):
+        lengths[:] = 0
+        for stop in range(len(edges)):
+            for tour in range(len(lengths)):
+                lengths[tour] += costs[row, edges[stop, tour]]
+        mean = squares = 0.0
+        for length in lengths:
+            mean += length
+        mean /= len(lengths)
+        for length in lengths:
+            squares += (length - mean) ** 2
+        statistics[row, 0], statistics[row, 1] = np.sqrt(squares / len(lengths)), mean
+
+
+@jit
 def convex_hull(points: Array) -> Array:
     """The corners of the hull of (n, 2) points, anticlockwise, by Andrew's monotone chain."""
     order = np.arange(len(points))
@@ -59,9 +80,10 @@ def fill_hull_areas(points: Array, areas: Array) -> None:
     """The area of each instance's convex hull."""
     for row in range(len(points)):
         hull = convex_hull(points[row])
-        areas[row] = 0
+        area = 0.0
         for corner in range(2, len(hull)):
-            areas[row] += _turn(points[row], hull[0], hull[corner - 1], hull[corner]) / 2
+            area += _turn(points[row], hull[0], hull[corner - 1], hull[corner]) / 2
+        areas[row] = max(area, 0.0)  # Points on a line can round to less.
 
 
 @jit

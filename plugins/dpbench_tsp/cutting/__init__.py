@@ -1,0 +1,1 @@
+"""Cutting planes: the workings of `integer_programme`."""
