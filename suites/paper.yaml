@@ -184,8 +184,8 @@ views:
     experiment: fig2
     title: "Fig. 2b–e: What the reservoirs compute"
     caption: >-
-      One test instance, with its shortest tour (b), the longest tour that MAXTSP finds (c), the
-      convex hull behind √NA (d) and the minimum-weight matching (e).
+      One test instance, with its shortest tour, the longest tour that MAXTSP finds, the
+      minimum-weight matching, and the convex hull behind √NA.
     show: [reference, reservoir]
     where: {method: [MAXTSP, √NA, MATCHING]}
 
@@ -287,7 +287,7 @@ claims:
   - kind: leads
     experiment: fig2
     source: Fig. 2a
-    statement: No other set of features predicts that length as well.
+    statement: No other set of features predicts the shortest tour's length as well as MAXTSP.
     metric: mape
     best: lowest
     leader: {method: MAXTSP}

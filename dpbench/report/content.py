@@ -20,10 +20,16 @@ class Entry:
     """What sorts it, and what a spreadsheet gets."""
     unit: str = ""
     interval: tuple[float, float] | None = None
+    interval_text: str = ""
     method: str | None = None
     """The method whose colour marks it."""
     tone: str = ""
     """One of "good", "bad" and "open", for a verdict."""
+
+    @property
+    def aside(self) -> str:
+        """What is written beside the text, in smaller type."""
+        return "; ".join(filter(None, [self.interval_text, self.detail]))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _ESCAPES = str.maketrans(
     | {"−": r"\ensuremath{-}", "\n": " "}
 )
 _COLOURS = {"good": "green!45!black", "bad": "red!75!black", "open": "black!60"}
-_LINE_LENGTH = 105
+_LINE_LENGTH = 112
 """Roughly the characters in one line of a table."""
 
 
@@ -51,7 +51,7 @@ def write_latex(report: Report, folder: Path) -> Path:
 
 def _section(name: str, section: Section) -> Iterator[str]:
     yield ""
-    yield rf"\subsection*{{{escape(section.title)}}}"
+    yield rf"\heading{{{escape(section.title)}}}"
     yield rf"{escape(section.caption)} \emph{{{escape(section.problem)}}}\par\nopagebreak"
     if section.figure:
         yield rf"\fitted{{figures/{name}.pdf}}"
@@ -64,7 +64,7 @@ def _section(name: str, section: Section) -> Iterator[str]:
 
 
 def _table(grid: Grid) -> Iterator[str]:
-    yield rf"{{\small\begin{{longtable}}{{@{{}}{''.join(_column_types(grid))}@{{}}}}"
+    yield rf"{{\footnotesize\begin{{longtable}}{{@{{}}{''.join(_column_types(grid))}@{{}}}}"
     headings = " & ".join(rf"\textbf{{{escape(heading)}}}" for heading in grid.headings)
     yield rf"\toprule {headings} \\ \midrule\endhead"
     for row in grid.rows:
@@ -76,8 +76,8 @@ def _column_types(grid: Grid) -> Iterator[str]:
     """Columns as wide as their text, with the longest wrapped until all fit on the page."""
     widths = [
         max(
-            *(len(word) + 2 for word in heading.split() or [""]),
-            *(max(len(row[index].text), 0.8 * len(row[index].detail)) + 1 for row in grid.rows),
+            *(len(word) + 1.5 for word in heading.split() or [""]),
+            *(max(len(row[index].text), 0.9 * len(row[index].aside)) + 1 for row in grid.rows),
         )
         for index, heading in enumerate(grid.headings)
     ]
@@ -93,4 +93,4 @@ def _entry(entry: Entry) -> str:
     text = escape(entry.text)
     if entry.tone:
         text = rf"\textcolor{{{_COLOURS[entry.tone]}}}{{{text}}}"
-    return rf"{text}\par{{\scriptsize {escape(entry.detail)}}}" if entry.detail else text
+    return rf"{text}\par{{\scriptsize {escape(entry.aside)}}}" if entry.aside else text

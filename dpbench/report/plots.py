@@ -44,14 +44,14 @@ def is_number(value: Any) -> bool:
 
 
 def _parameter(value: Any) -> Entry:
-    return (
-        ABSENT if value is None else Entry(spell(value), number=value if is_number(value) else None)
-    )
+    if is_number(value):
+        return Entry(f"{value:,.10g}", number=value)
+    return ABSENT if value is None else Entry(spell(value))
 
 
 def _tip(headings: list[str], row: list[Entry]) -> str:
     facts = [f"{name}: {entry.text}" for name, entry in zip(headings[1:], row[1:], strict=True)]
-    interval = [f"95% interval: {row[-1].detail}"] if row[-1].detail else []
+    interval = [f"95% interval: {row[-1].interval_text}"] if row[-1].interval_text else []
     return "\n".join([row[0].text, *facts, *interval])
 
 

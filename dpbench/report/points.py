@@ -62,8 +62,8 @@ def _distinguishing(rows: pd.DataFrame, shared: list[str], shown: Sequence[str])
         if name != "per_feature":
             causes.discard("train")  # It can follow from a width, but no width follows from it.
         follows = done.groupby(list(causes), dropna=False, sort=False)[name].nunique(dropna=False)
-        # With nothing else that varies, it differs only from cells that are still unfinished.
-        if (follows > 1).any() or (len(follows) == 1 and done[name].nunique(dropna=False) == 1):
+        differs_from_unfinished = done[name].nunique(dropna=False) == 1
+        if (follows > 1).any() or differs_from_unfinished:
             kept.append(name)
     return [name for name in differing if name in kept]
 

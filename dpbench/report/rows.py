@@ -85,18 +85,21 @@ def require_paths(rows: pd.DataFrame, names: Sequence[str]) -> None:
 
 
 def matches(rows: pd.DataFrame, where: Where) -> pd.Series:
-    """Which rows meet every condition. At least one must."""
+    """Which rows meet every condition. Each value must occur, so that a misspelt one shows."""
     require_paths(rows, list(where))
     chosen = pd.Series(True, rows.index)
     for path, wanted in where.items():
         values = wanted if isinstance(wanted, list) else [wanted]
-        hits = rows[path].isin(values)
-        if path in ("n_features", *BREAKDOWN):  # An unfinished cell does not know these yet.
-            hits |= (rows["status"] != "ok") & rows[path].isna()
-        if not (chosen & hits).any():
-            found = some(map(spell, rows.loc[chosen, path]), 12)
-            raise Unavailable(f"No cell has {path} {some(map(spell, values))}; there is {found}.")
-        chosen &= hits
+        own = rows.loc[chosen, path]
+        # An unfinished cell does not know its features or its queries yet.
+        undecided = (rows["status"] != "ok") & rows[path].isna()
+        undecided &= chosen & (path in ("n_features", *BREAKDOWN))
+        found = set(own)
+        for value in values:
+            if value not in found and not undecided.any():
+                there = some(map(spell, own), 12)
+                raise Unavailable(f"No cell has {path} {spell(value)}; there is {there}.")
+        chosen &= rows[path].isin(values) | undecided
     return chosen
 
 
@@ -107,13 +110,14 @@ def select(rows: pd.DataFrame, where: Where, metrics: Sequence[str] = ()) -> pd.
     done = rows["status"] == "ok"
     if not done.any():
         raise Unavailable(unfinished(rows) or "The run has no cells of this experiment.")
-    known = rows.loc[done, "metric"].unique()
-    absent = [metric for metric in metrics if metric not in known]
-    # A cell that has yet to run may bring the metric, so the rest of a table is still shown.
-    if absent and (done.all() or len(absent) == len(metrics)):
-        problem = "The suite names an " + unknown("metric", absent[0], known)
-        raise Unavailable(f"{problem} {unfinished(rows)}".strip())
+    if metrics and not rows["metric"].isin(metrics).any():
+        raise Unavailable(f"{unknown_metric(rows, metrics[0])} {unfinished(rows)}".strip())
     return rows[~done | rows["metric"].isin(metrics)] if metrics else rows
+
+
+def unknown_metric(rows: pd.DataFrame, metric: str) -> str:
+    """A sentence on a metric that none of the rows has."""
+    return "The suite names an " + unknown("metric", metric, rows["metric"].dropna().unique())
 
 
 def unfinished(rows: pd.DataFrame) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dpbench.report.content import Entry, Grid, Section
 from dpbench.report.points import average, notes_on, notes_on_repeats, problem_paths
-from dpbench.report.rows import COSTS, quality_metrics, select
+from dpbench.report.rows import COSTS, quality_metrics, select, unknown_metric
 from dpbench.report.wording import ABSENT, entry_of, measured, some, title_of
 from dpbench.suite.views import Costs, Table
 
@@ -21,8 +21,9 @@ _COSTS_EXPLAINED = (
 
 def comparison(view: Table, rows: pd.DataFrame) -> Section:
     """One row a method, one column a metric."""
-    metrics = view.metrics or quality_metrics(select(rows, view.where)) or COSTS[1:2]
-    rows = select(rows, view.where, metrics)
+    every = select(rows, view.where)
+    metrics = view.metrics or quality_metrics(every) or COSTS
+    rows = select(every, {}, metrics)
     points = average(rows, [], view.labels)
     sized = bool(points["n_features"].notna().any())
     table = []
@@ -35,14 +36,14 @@ def comparison(view: Table, rows: pd.DataFrame) -> Section:
     headings = [
         title_of(name, view.labels) for name in ["method", *["n_features"] * sized, *metrics]
     ]
-    notes = notes_on_repeats(points) + notes_on(rows)
+    notes = [unknown_metric(every, m) for m in view.metrics if not (rows["metric"] == m).any()]
+    notes += notes_on_repeats(points) + notes_on(rows)
     return Section(view.title, view.caption, notes, Grid(headings, table))
 
 
 def costs(view: Costs, rows: pd.DataFrame) -> Section:
     """Each method's times, against the direct solver's on the same problem in the same run."""
-    rows = select(rows, view.where)
-    rows = select(rows, {}, [cost for cost in COSTS if (rows["metric"] == cost).any()] or COSTS)
+    rows = select(rows, view.where, COSTS)
     points = average(rows, [], view.labels)
     problems = points.groupby(problem_paths(points), dropna=False, sort=False).ngroup()
     points = points.assign(problem=problems)

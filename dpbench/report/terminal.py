@@ -86,7 +86,7 @@ def _table(grid: Grid, columns: list[int]) -> Table:
 
 def _entry(entry: Entry) -> Text:
     text = _text(entry.text, _STYLES[entry.tone])
-    return text + _text(f" ({entry.detail})", "dim") if entry.detail else text
+    return text + _text(f" ({entry.aside})", "dim") if entry.aside else text
 
 
 def _text(text: str, style: str = "") -> Text:

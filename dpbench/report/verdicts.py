@@ -33,7 +33,7 @@ def judge_claims(claims: Sequence[tuple[AnyClaim, str]], rows: pd.DataFrame) -> 
             judge: Any = {Value: _value, Leads: _leads, Ratio: _ratio}[type(claim)]
             holds, found, points = judge(claim, own)
             remarks = notes_on_repeats(points) + notes_on(points)
-            notes += [f"{remark} ({claim.source or claim.experiment})" for remark in remarks]
+            notes += [f"{claim.source or claim.experiment} – {remark}" for remark in remarks]
         except Unavailable as reason:
             holds, found = None, Entry("–", str(reason))
         published = _published(claim, found.unit)
@@ -98,9 +98,6 @@ def _ratio(claim: Ratio, rows: pd.DataFrame) -> tuple[bool, Entry, pd.DataFrame]
 def _leads(claim: Leads, rows: pd.DataFrame) -> tuple[bool, Entry, pd.DataFrame]:
     rows = select(rows, claim.where, [claim.metric])
     leading = matches(rows, claim.leader)
-    for path, wanted in claim.rivals.items():  # A misspelt rival must not hand over the lead.
-        for value in wanted if isinstance(wanted, list) else [wanted]:
-            matches(rows, {path: value})
     rivalling = matches(rows, claim.rivals) & ~leading
     missing = unfinished(rows[leading | rivalling])
     points = average(rows[leading | rivalling], [], {}).dropna(subset="value")
@@ -118,5 +115,4 @@ def _leads(claim: Leads, rows: pd.DataFrame) -> tuple[bool, Entry, pd.DataFrame]
     ahead, behind = entry_of(leader), entry_of(rival)
     close = leader.ci_low <= rival.ci_high and rival.ci_low <= leader.ci_high
     against = f"best rival {rival.label}: {behind.text}" + ", intervals overlap" * bool(close)
-    found = replace(ahead, detail="; ".join(filter(None, [ahead.detail, against])))
-    return holds, found, points.loc[[leader.name, rival.name]]
+    return holds, replace(ahead, detail=against), points.loc[[leader.name, rival.name]]

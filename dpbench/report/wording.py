@@ -82,8 +82,8 @@ def measured(value: float, unit: str, low: float = math.nan, high: float = math.
     if math.isnan(low) or math.isnan(high):
         return Entry(amount(value, unit), number=value, unit=unit)
     ends = amount(low), amount(high)
-    detail = "" if ends[0] == ends[1] else " to ".join(ends)
-    return Entry(amount(value, unit), detail, value, unit, (low, high))
+    span = "" if ends[0] == ends[1] else " to ".join(ends)
+    return Entry(amount(value, unit), "", value, unit, (low, high), span)
 
 
 def entry_of(point: Any) -> Entry:

@@ -1,9 +1,9 @@
 """The tables and figures that a suite can ask of its report. docs/report.md describes them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dpbench.errors import unknown
 from dpbench.interfaces.component import Settings
@@ -35,6 +35,15 @@ def by_kind(what: str, models: Any) -> BeforeValidator:
     return BeforeValidator(validate)
 
 
+def _increasing(limits: tuple[float, float]) -> tuple[float, float]:
+    if limits[0] >= limits[1]:
+        raise ValueError("the lower limit must come first, and be below the upper")
+    return limits
+
+
+Limits: TypeAlias = Annotated[tuple[float, float], AfterValidator(_increasing)]
+
+
 class BaseView(Settings):
     """What all views have."""
 
@@ -56,8 +65,14 @@ class Lines(BaseView):
     log: list[Literal["x", "y"]] = Field(default_factory=list)
     facet: str = "target"
     """One panel for each value of this."""
-    limits: tuple[float, float] | None = None
+    limits: Limits | None = None
     """The range of the metric's axis."""
+
+    @model_validator(mode="after")
+    def _limits_suit_the_axis(self) -> Self:
+        if self.limits and "y" in self.log and self.limits[0] <= 0:
+            raise ValueError("the limits of a logarithmic axis must be positive")
+        return self
 
 
 class Table(BaseView):
@@ -76,7 +91,7 @@ class Heatmap(BaseView):
     x: str
     y: str
     facet: str = "target"
-    limits: tuple[float, float] | None = None
+    limits: Limits | None = None
     """The range of the colour scale."""
 
 

@@ -16,7 +16,7 @@ def continuous(
     """The options of a numeric position."""
     extent: dict[str, Any] = {"domain": list(limits), "clamp": True} if limits else {"padding": 12}
     low, high = limits or (values.min(), values.max())
-    if not log or low <= 0:
+    if not log:
         step: Any = 1 if (values % 1 == 0).all() else alt.Undefined
         axis = alt.Axis(tickCount=6, tickMinStep=step)
         return {"scale": alt.Scale(zero=False, nice=False, **extent), "axis": axis}

@@ -20,15 +20,14 @@ def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
     """One line for each label. The variants of a method share its colour."""
     points = points.assign(label=points["label"].map(printable), x=ordered(points["x"]))
     series = points.drop_duplicates("label")
-    variants = series.groupby("method").cumcount()
-
-    def by_series(channel: Any, values: list[Any], **options: Any) -> Any:
-        scale = alt.Scale(domain=series["label"].tolist(), range=values)
-        return channel("label:N", scale=scale, title=None, **options)
-
-    colour = by_series(alt.Color, series["colour"].tolist())
-    shape = by_series(alt.Shape, [_SHAPES[n % len(_SHAPES)] for n in variants])
-    dash = by_series(alt.StrokeDash, [_DASHES[n % len(_DASHES)] for n in variants], legend=None)
+    labels, variants = series["label"].tolist(), series.groupby("method").cumcount()
+    shapes = [_SHAPES[number % len(_SHAPES)] for number in range(len(labels))]
+    dashes = {label: _DASHES[n % len(_DASHES)] for label, n in zip(labels, variants, strict=True)}
+    colour, shape = (
+        channel("label:N", title=None, scale=alt.Scale(domain=labels, range=values))
+        for channel, values in ((alt.Color, series["colour"].tolist()), (alt.Shape, shapes))
+    )
+    stroke: dict[str, Any] = {"strokeWidth": 1.6, "strokeDash": {"expr": "datum.dash"}}
 
     places, title = points["x"].dropna(), _title(view, view.x)
     if all(map(is_number, places)):
@@ -43,11 +42,12 @@ def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
         for field in ("value", "ci_low")
     )
 
-    placed = alt.Chart().transform_filter("isValid(datum.x)").encode(x, colour)
-    level = alt.Chart().transform_filter("!isValid(datum.x)").encode(colour)
+    base = alt.Chart().encode(colour)
+    placed = base.transform_filter("isValid(datum.x)").encode(x)
+    level = base.transform_filter("!isValid(datum.x)")
     layers = [
-        *[level.mark_rule(strokeWidth=1.6).encode(y, dash, TIP)] * (len(places) < len(points)),
-        placed.mark_line(strokeWidth=1.6).encode(y, dash),
+        *[level.mark_rule(**stroke).encode(y, TIP)] * (len(places) < len(points)),
+        placed.mark_line(**stroke).encode(y),
         placed.mark_rule().encode(low, alt.Y2("ci_high:Q")),
         placed.mark_point(filled=True, size=60, opacity=1).encode(y, shape, TIP),
     ]
@@ -55,24 +55,24 @@ def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
     legend = 7 * min(int(series["label"].str.len().max()), 43) + 28
     columns, width, aspect = (2, 350, 0.85) if points["panel"].nunique() > 1 else (1, 620, 0.5)
     layout = Layout(columns, width, aspect, narrowest=260, gutter=46, legend=legend)
-    return panels(layers, data.assign(order=pd.factorize(data["panel"])[0]), layout)
+    data = data.assign(order=pd.factorize(data["panel"])[0], dash=data["label"].map(dashes))
+    # The suite's first method is drawn last, and so on top.
+    drawn_in_turn = (-pd.factorize(data["label"])[0]).argsort(kind="stable")
+    return panels(layers, data.iloc[drawn_in_turn], layout)
 
 
 def heatmap(view: Heatmap, points: pd.DataFrame) -> dict[str, Any]:
     """All panels share one colour scale."""
     points = points.assign(x=ordered(points["x"]), y=ordered(points["y"]))
     limits: dict[str, Any] = {"domain": list(view.limits), "clamp": True} if view.limits else {}
-    shade: dict[str, Any] = {
-        "title": _metric_title(view, points),
-        "scale": alt.Scale(scheme="viridis", **limits),
-        "legend": alt.Legend(gradientLength=220, gradientThickness=12),
-    }
-    cells = alt.Chart().mark_rect(strokeWidth=0.6)
+    scale = alt.Scale(scheme="viridis", **limits)
+    legend = alt.Legend(gradientLength=220, gradientThickness=12)
+    # An outline of the same shade hides the seams between cells.
+    cells = alt.Chart().mark_rect(stroke={"expr": "scale('fill', datum.value)"}, strokeWidth=0.8)
     layer = cells.encode(
         alt.X("x:O", title=_title(view, view.x), **bands(points["x"])),
         alt.Y("y:O", title=_title(view, view.y), **bands(points["y"], reverse=True)),
-        alt.Fill("value:Q", **shade),
-        alt.Stroke("value:Q", **shade),  # The outline hides the seams between cells.
+        alt.Fill("value:Q", title=_metric_title(view, points), scale=scale, legend=legend),
         TIP,
     )
     return _panel_for_each_method([layer], points, ["x", "y", "value"], aspect=0.9)

@@ -73,6 +73,8 @@ def _style(layout: Layout) -> dict[str, Any]:
             "orient": "bottom",
             "labelFontSize": 12,
             "labelLimit": 300,
+            "columnPadding": 14,
+            "rowPadding": 4,
             "titleFontSize": 12,
             "titleFontWeight": "normal",
             "columns": max(room // layout.legend, 1) if layout.legend else 1,
