@@ -15,6 +15,7 @@ MAX_LINES = 1_000_000
 MAX_CELLS = 25_000_000
 _SEPARATORS = ("\t", ";", ",", " ")
 _SAMPLE_ROWS = 20
+_TOP_ROWS = 100
 # A missing or mistyped number. A row that has one is damaged data, and never a title or header.
 _FAILED_NUMBER = re.compile(
     r"\W*\d[\W\d]*\w?|[-?–]+|[-+]?inf(inity)?|nan|n/?a|null|none|#n/a|#\S+[!?]", re.IGNORECASE
@@ -102,34 +103,42 @@ def _take_header(rows: list[Row], sample: list[Row], separator: str) -> tuple[li
         cells = [row.cells[column] for column in numeric] if len(row.cells) >= width else []
         return any(cells) and all(map(is_number, filter(None, cells)))
 
+    unnamed = ["", *map(str, range(max(width - 1, 1)))]
+    if rows[0].cells == unnamed and rows[1:] and counts_up(row.cells[0] for row in rows[1:]):
+        return unnamed, rows[1:]  # pandas numbers the columns that have no names.
     first = next((k for k, row in enumerate(rows) if is_data(row)), len(rows) - 1)
-    for k in reversed(range(first)):
-        if header := _as_header(rows[k], rows[k + 1 :], width, separator):
+    candidates = range(min(first, _TOP_ROWS))[::-1]
+    for k in candidates:
+        if header := _as_header(rows[k], rows[first:], width, numeric, separator):
             above = rows[k - 1]
             touching = k and above.line + 1 == rows[k].line and not _is_remark(above)
-            if touching and len(_as_header(above, [], width, separator)) == len(header):
+            if touching and len(_as_header(above, [], width, numeric, separator)) == len(header):
                 raise InputError(
                     f"lines {above.line} and {rows[k].line} could each be the header; keep one, "
                     "or leave an empty line below a title"
                 )
             return header, rows[k + 1 :]
-    for k in reversed(range(first)):
+    for k in candidates:
         if _is_title(rows[k], rows[k + 1], numeric, separator):
             return [], rows[k + 1 :]
     return [], rows
 
 
-def _as_header(row: Row, below: list[Row], width: int, separator: str) -> list[str]:
+def _as_header(
+    row: Row, below: list[Row], width: int, numeric: list[int], separator: str
+) -> list[str]:
     names = row.cells[: row.width]
-    if any(is_number(name) or _FAILED_NUMBER.fullmatch(name) for name in names):
+    if any(map(_looks_numeric, names)):
         return []
-    if width == 1 and (len(names) > 1 or re.search(r"\b\d", names[0])):
+    if width == 1 and len(names) > 1:
         return []
-    if _is_remark(row):
+    if len(numeric) == 1 and re.search(r"\b\d", "".join(names[numeric[0] :][:1])):
+        return []  # A list's first value with a word beside it, like "about 12".
+    if names[0].startswith("#"):
         # numpy writes a header as a remark: "# x y".
         if names[0] != "#":
             names[0] = names[0][1:].lstrip()
-        elif separator == " " and len(names) != width:
+        elif separator == " " and len(names) > width:
             del names[0]
     if len(names) == width - 1 > 1 and below:
         # R writes no name above the row labels.
@@ -139,19 +148,24 @@ def _as_header(row: Row, below: list[Row], width: int, separator: str) -> list[s
     return names if len(names) == width or (len(names) > width and separator != " ") else []
 
 
+def _looks_numeric(cell: str) -> bool:
+    return is_number(cell) or _FAILED_NUMBER.fullmatch(cell) is not None
+
+
 def _is_remark(row: Row) -> bool:
-    return row.cells[0].startswith("#") and not _FAILED_NUMBER.fullmatch(row.cells[0])
+    return row.cells[0].startswith(("#", "sep=")) and not _looks_numeric(row.cells[0])
 
 
 def _is_title(row: Row, following: Row, numeric: list[int], separator: str) -> bool:
     """Whether a row above a table without a header can be left out safely."""
     words = list(filter(None, row.cells))
-    if is_number(words[0]) or _FAILED_NUMBER.fullmatch(words[0]):
+    if _looks_numeric(words[0]):
         return False
     if _is_remark(row):
         return True
     if following.line > row.line + 1:
-        return row.width != following.width or row.width == 1 or not any(map(is_number, words))
+        sentence = separator == " " and row.width != following.width
+        return sentence or not any(map(_looks_numeric, words))
     if len(words) > 1 or following.width == 1 or row.width - 1 not in numeric:
         return False
     if separator == "," and is_number(",".join(following.cells)):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 _THOUSANDS = {".": ",'\u2019\xa0\u202f", ",": ".'\u2019\xa0\u202f"}
+_WHOLE = r"(?:\d+|[1-9]\d{{0,2}}(?:[{}]\d{{3}})+)"
+# Unlike a point, a decimal comma needs digits on both sides: a bare one is a separator.
+_DIGITS = {".": rf"{_WHOLE}(?:\.\d*)?|\.\d+", ",": rf"{_WHOLE}(?:,\d+)?"}
 _SPELLINGS = {
-    mark: re.compile(
-        rf"[-+−]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][-+−]?\d+)?"
-    )
+    mark: re.compile(rf"[-+−]?(?:{_DIGITS[mark].format(groups)})(?:[eE][-+−]?\d+)?")
     for mark, groups in _THOUSANDS.items()
 }
 _PLAIN = {

@@ -32,6 +32,8 @@ class Table:
     """The line of the file on which each row starts."""
     separator: str
 
+    counts_up = staticmethod(layout.counts_up)
+
     def find(self, *names: str) -> int | None:
         """The column with one of these lower-case names, whatever its punctuation and unit."""
         found = [column for column, name in enumerate(self.header) if _key(name) in names]
@@ -43,7 +45,7 @@ class Table:
     def id_column(self) -> int | None:
         """The column that is named as identifying the rows or, with no header, counts them."""
         if not self.header:
-            return 0 if self.cells.shape[1] > 1 and self.counts_up(0) else None
+            return 0 if self.cells.shape[1] > 1 and self.counts_up(self.cells[:, 0]) else None
         return next((found for name in _ID_NAMES if (found := self.find(name)) is not None), None)
 
     def value_columns(self) -> list[int]:
@@ -58,10 +60,6 @@ class Table:
             and 2 * sum(map(numerals.is_number, sample[:, column])) >= len(sample)
         ]
 
-    def counts_up(self, column: int) -> bool:
-        """Whether the column is 0, 1, 2, ... or 1, 2, 3, ..."""
-        return layout.counts_up(self.cells[:, column])
-
     def with_first_row_as_header(self) -> Self:
         """For a header of numbers, which only the caller can tell from data."""
         header = tuple(self.cells[0])
@@ -73,11 +71,11 @@ class Table:
         cells = self.cells[:, columns]
         with suppress(ValueError, OverflowError):
             return cells.astype(np.int64)
-        if self.separator != ";":
-            with suppress(ValueError):
-                if np.isfinite(values := cells.astype(np.float64)).all():
-                    return values
-        values = self._plain(columns, "," if self.separator == ";" else ".").astype(np.float64)
+        usual_mark = "," if self.separator == ";" else "."
+        with suppress(ValueError):
+            if np.isfinite(values := _floats_with_one_mark(cells, usual_mark)).all():
+                return values
+        values = self._plain(columns, usual_mark).astype(np.float64)
         self.require(np.isfinite(values), columns, "is too large")
         return values
 
@@ -86,7 +84,7 @@ class Table:
         columns = list(columns)
         with suppress(ValueError, OverflowError):
             return self.cells[:, columns].astype(np.int64)
-        values = np.frompyfunc(_integer, 1, 1)(self._plain(columns, None))
+        values: Array = np.vectorize(_integer, [object])(self._plain(columns, None))
         self.require(np.not_equal(values, np.array(None)), columns, "is not a 64-bit whole number")
         return values.astype(np.int64)
 
@@ -135,6 +133,16 @@ def read_table(path: Path) -> Table:
     if summary := next(filter(_SUMMARY.fullmatch, cells[-1]), None):
         raise InputError(f"line {rows[-1].line} looks like a summary ({summary!r}); remove it")
     return Table(tuple(header), cells, [row.line for row in rows], separator)
+
+
+def _floats_with_one_mark(cells: Array, usual_mark: str) -> Array:
+    """The quick way through a large table. Raises `ValueError` if it needs a closer look."""
+    text = "\n".join(cells.flat)
+    unusual = "." if usual_mark == "," else ","
+    if unusual in text and (usual_mark in text or numerals.decimal_mark(cells.flat) != unusual):
+        raise ValueError("the decimal mark is not plain")
+    spelled = text.replace(",", ".").split("\n") if "," in text else cells.flat
+    return np.fromiter(map(float, spelled), np.float64).reshape(cells.shape)
 
 
 def _key(name: str) -> str:

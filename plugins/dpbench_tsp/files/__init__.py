@@ -1,5 +1,7 @@
 """Cities and tours in files."""
 
+from dpbench_tsp.files.arrays import CityArrayReader
+from dpbench_tsp.files.tables import CityTableReader
 from dpbench_tsp.files.tsplib import TsplibReader
 
-READERS = (TsplibReader,)
+READERS = (TsplibReader, CityTableReader, CityArrayReader)

@@ -1,6 +1,7 @@
 """The syntax that TSPLIB's problem and tour files share."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -26,10 +27,10 @@ class Entry:
     line: int
     text: str
 
-    def rows(self) -> list[tuple[int, list[str]]]:
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The number and the words of each line that has any."""
         lines = enumerate(map(str.split, self.text.split("\n")), self.line)
-        return [(line, words) for line, words in lines if words]
+        return ((line, words) for line, words in lines if words)
 
     def numbers(self) -> Array:
         """All the numbers, however they are wrapped: int64 if all are whole, else float64."""
@@ -52,8 +53,8 @@ class Keywords(dict[str, Entry]):
         text = f"\n{text}\nEOF"
         marks = _KEYWORD.finditer(text)
         first = next(marks)
-        if stray := Entry(0, text[: first.start()]).rows():
-            raise InputError(f"line {stray[0][0]} should start with a keyword, such as NAME")
+        if stray := next(Entry(0, text[: first.start()]).rows(), None):
+            raise InputError(f"line {stray[0]} should start with a keyword, such as NAME")
         line = text.count("\n", 0, first.end())
         for mark, following in pairwise(chain([first], marks)):
             keyword, entry = mark[1].upper(), Entry(line, text[mark.end() : following.start()])

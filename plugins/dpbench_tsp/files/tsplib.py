@@ -84,10 +84,9 @@ def _matrix(file: Keywords, n: int) -> Array:
 
 def _nodes(file: Keywords, section: str, n: int, axes: int) -> tuple[Array, Array]:
     """The cities' numbers, (n,), and their coordinates, (n, axes)."""
-    rows = file[section].rows()
-    values = file[section].numbers()
-    if len(rows) != n:
-        raise InputError(f"cities in {section}: expected {n}, found {len(rows)}")
+    if (found := sum(1 for _ in file[section].rows())) != n:
+        raise InputError(f"cities in {section}: expected {n}, found {found}")
+    rows, values = list(file[section].rows()), file[section].numbers()
     for line, words in rows:
         if len(words) != 1 + axes:
             raise InputError(
