@@ -2,6 +2,7 @@
 
 import dpbench
 from dpbench_subset_sum.decssp import DecSSP
+from dpbench_subset_sum.files import READERS
 from dpbench_subset_sum.numbers import Numbers
 from dpbench_subset_sum.source import UniformNumbers
 from dpbench_subset_sum.targets import MaxSSP, MinSSP
@@ -11,4 +12,4 @@ __all__ = ["DecSSP", "MaxSSP", "MinSSP", "Numbers", "UniformNumbers"]
 
 @dpbench.hookimpl
 def dpbench_components() -> list[type[dpbench.Component]]:
-    return [UniformNumbers, DecSSP, MaxSSP, MinSSP]
+    return [UniformNumbers, *READERS, DecSSP, MaxSSP, MinSSP]
