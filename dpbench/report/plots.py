@@ -74,7 +74,7 @@ def _drawable(view: Lines | Heatmap | Bars, points: pd.DataFrame) -> tuple[pd.Da
         if left.any()
     ]
     points = points[~np.any(list(faults.values()), axis=0)]
-    if points.empty:
+    if points["x"].isna().all():
         raise Unavailable(" ".join(notes))
     if not isinstance(view, Bars) and view.limits:
         low, high = view.limits

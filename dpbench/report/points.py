@@ -20,9 +20,9 @@ def problem_paths(rows: pd.DataFrame) -> list[str]:
 
 def varying(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
     """Those of the columns that have more than one value. An unfinished cell may lack some."""
-    done = rows["status"] == "ok"
-    columns = ((name, rows[name]) for name in names)
-    return [name for name, own in columns if own[done | own.notna()].nunique(dropna=False) > 1]
+    done = (rows["status"] == "ok").to_numpy()
+    columns = zip(names, rows[list(names)].to_numpy().T, strict=True)
+    return [name for name, own in columns if len({*own[done], *{*own} - {None}}) > 1]
 
 
 def describe(names: Sequence[str], values: Sequence[Any], labels: Mapping[str, str]) -> list[str]:

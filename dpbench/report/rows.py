@@ -67,14 +67,15 @@ def _flatten(params: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 def paths(rows: pd.DataFrame) -> list[str]:
     """The columns and parameters that a view can name."""
     fixed = ["run", "method", *COMPONENTS, "n_features", *BREAKDOWN, "repeat"]
-    return fixed + [name for name in rows if name not in fixed and name not in SCHEMA.names]
+    stored = {*fixed, *SCHEMA.names}
+    return fixed + [name for name in rows.columns.tolist() if name not in stored]
 
 
 def of_experiment(rows: pd.DataFrame, experiment: str) -> pd.DataFrame:
     """An experiment's rows, without the parameters that only others have."""
     rows = rows[rows["experiment"] == experiment]
     fixed = {*SCHEMA.names, "run", "repeat"}
-    return rows[[name for name in rows if name in fixed or rows[name].notna().any()]]
+    return rows.loc[:, rows.columns.isin(fixed) | rows.notna().any().to_numpy()]
 
 
 def require_paths(rows: pd.DataFrame, names: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 
 from dpbench.report.plots import is_number
-from dpbench.report.wording import spell
+from dpbench.report.wording import printable, spell
 
 
 def continuous(
@@ -31,7 +31,7 @@ def ordered(values: pd.Series) -> pd.Series:
     """Values for `bands`: numbers as they are, and anything else as text."""
     if all(map(is_number, values.dropna())):
         return values
-    return pd.Series([None if v is None else spell(v) for v in values], values.index, dtype=object)
+    return values.map(lambda value: printable(spell(value)), na_action="ignore")
 
 
 def bands(values: pd.Series, reverse: bool = False) -> dict[str, Any]:

@@ -39,8 +39,13 @@ async function drawAll() {
     if (drawn.get(figure)?.room === room) continue;
     drawn.get(figure)?.chart.finalize();
     const spec = fit(JSON.parse(figure.nextElementSibling.textContent), room);
-    const chart = await vegaEmbed(figure, spec, { actions: false, renderer: "svg" });
-    drawn.set(figure, { room, chart });
+    try {
+      const chart = await vegaEmbed(figure, spec, { actions: false, renderer: "svg" });
+      drawn.set(figure, { room, chart });
+    } catch (error) {
+      figure.textContent = `This figure could not be drawn (${error.message}).`;
+      console.error(error);
+    }
     await new Promise((resolve) => setTimeout(resolve)); // The page stays usable meanwhile.
   }
   document.body.dataset.drawn = document.body.clientWidth;
