@@ -56,8 +56,11 @@ def split(text: str) -> tuple[str, list[str], list[Row]]:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    source = io.StringIO(text.replace("\t", " ") if separator == " " else text)
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    if separator == " ":
+        text = text.replace("\t", " ")
+    elif '" ' in text:
+        text = re.sub(rf'" +(?={separator}|\n|$)', '"', text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line, count = 1, 0
     try:
         for cells in reader:
@@ -168,10 +171,11 @@ def _is_title(row: Row, following: Row, numeric: list[int], separator: str) -> b
         return sentence or not any(map(_looks_numeric, words))
     if len(words) > 1 or following.width == 1 or row.width - 1 not in numeric:
         return False
-    if separator == "," and is_number(",".join(following.cells)):
+    joined = separator.join(following.cells[: following.width]).replace(" ", "\xa0")
+    if is_number(joined):
         raise InputError(
             f"line {following.line} could be one number or two, as line {row.line} names one "
-            "column; name both columns, or write numbers without commas"
+            "column; name both columns, or write numbers without commas and spaces"
         )
     return True
 

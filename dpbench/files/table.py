@@ -65,13 +65,17 @@ class Table:
         header = tuple(self.cells[0])
         return replace(self, header=header, cells=self.cells[1:], lines=self.lines[1:])
 
-    def numbers(self, columns: Iterable[int]) -> Array:
-        """Finite values, (rows, columns): int64 if all are written as integers, else float64."""
+    def numbers(self, columns: Iterable[int], *, thousands: bool = True) -> Array:
+        """Finite values, (rows, columns): int64 if all are written as integers, else float64.
+
+        `thousands` says whether values can reach 1000, which makes 1.234 and 1,234 ambiguous.
+        """
         columns = list(columns)
         cells = self.cells[:, columns]
         with suppress(ValueError, OverflowError):
             return cells.astype(np.int64)
-        usual_mark = "," if self.separator == ";" else "."
+        comma = self.separator == ";" if thousands else any("," in cell for cell in cells.flat)
+        usual_mark = "," if comma else "."
         with suppress(ValueError):
             if np.isfinite(values := _floats_with_one_mark(cells, usual_mark)).all():
                 return values

@@ -57,9 +57,10 @@ def _list_columns(table: Table) -> list[int]:
         if len(columns) == 1 or (rows == 1 and len(columns) == width > 2):
             return columns
     else:
-        columns = [column for column in columns if column != table.id_column()]
+        ids = table.id_column()
+        columns = [column for column in columns if column != ids]
         # Beside a bare count of the rows, only positive whole numbers make the table a list.
-        counted = width == 2 and table.id_column() == 0
+        counted = width == 2 and ids == 0
         if len(columns) == 1 and (not counted or all(map(_is_positive, table.cells[:, 1]))):
             return columns
     raise Unsupported(

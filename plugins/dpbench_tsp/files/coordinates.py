@@ -25,7 +25,7 @@ def from_named_columns(table: Table, title: str) -> Cities | None:
     if not (columns := plane or globe):
         return None
     require_size(len(table.cells))
-    coordinates = table.numbers(columns)
+    coordinates = table.numbers(columns, thousands=not globe)
     legend = _legend(table, title, table.id_column())
     if plane:
         return Cities.from_points(coordinates, legend)

@@ -61,6 +61,11 @@ def test_latitude_and_longitude_give_great_circle_kilometres(read, places):
     assert cities.symmetric
 
 
+@pytest.mark.parametrize("text", ["lat;lon\n1.125;2.500\n2.125;2.500", "lat lon\n1,125 2\n2,125 2"])
+def test_degrees_never_have_thousands_marks(read, text):
+    assert read(text).costs[0, 0, 1] == pytest.approx(6371.0088 * np.pi / 180)
+
+
 def test_the_map_is_right_across_the_date_line(read):
     cities = read("lat,lon\n-17,179\n-17,-179\n-15,179")
     west, east, north = points = cities.points[0]
