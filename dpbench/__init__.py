@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dpbench.api import Result, features, load_model, read, run, solve  # noqa: F401
     from dpbench.compilation import jit  # noqa: F401
-    from dpbench.dp.circuit import ONE, Circuit, weight  # noqa: F401
+    from dpbench.dp.circuit import ONE, Circuit, Semiring, Terms, weight  # noqa: F401
     from dpbench.dp.reservoir import CircuitReservoir  # noqa: F401
     from dpbench.errors import InputError, InvalidSolution, TooLarge, Unsupported  # noqa: F401
     from dpbench.files.array import read_array  # noqa: F401
@@ -25,13 +25,14 @@ if TYPE_CHECKING:
     from dpbench.interfaces.solver import Solver  # noqa: F401
     from dpbench.interfaces.source import Adaptation, Draws, Source  # noqa: F401
     from dpbench.interfaces.target import Target  # noqa: F401
+    from dpbench.memory import require_memory  # noqa: F401
     from dpbench.threads import limit_threads, parallel  # noqa: F401
     from dpbench.transformer import ReservoirTransformer  # noqa: F401
 
 _EXPORTS = {
     "api": "Result features load_model read run solve",
     "compilation": "jit",
-    "dp.circuit": "ONE Circuit weight",
+    "dp.circuit": "ONE Circuit Semiring Terms weight",
     "dp.reservoir": "CircuitReservoir",
     "errors": "InputError InvalidSolution TooLarge Unsupported",
     "files.array": "read_array",
@@ -50,6 +51,7 @@ _EXPORTS = {
     "interfaces.solver": "Solver",
     "interfaces.source": "Adaptation Draws Source",
     "interfaces.target": "Target",
+    "memory": "require_memory",
     "threads": "limit_threads parallel",
     "transformer": "ReservoirTransformer",
 }

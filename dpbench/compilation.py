@@ -27,7 +27,7 @@ def watch(module_file: Path) -> None:
     _watched.add(code_root(module_file))
 
 
-def _stamped_by_package(locator: Any) -> type:
+def _stamped_by_package(locator: Any) -> Any:
     class PackageLocator(locator):
         def get_source_stamp(self) -> str:
             return code_digest(Path(self._py_file))

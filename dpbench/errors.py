@@ -1,11 +1,15 @@
 """The errors that dpbench shows as one sentence, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """A file, suite or argument is wrong. The command exits with status 2."""
+
+    place: tuple[str | int, ...] = ()
+    """The keys that lead to the mistake, within the settings that were checked."""
 
 
 class Unsupported(InputError):
@@ -18,6 +22,20 @@ class TooLarge(InputError):
 
 class InvalidSolution(ValueError):
     """A solution breaks its target's constraints."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put a file's name, say, before the message of any `InputError` from within."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{subject}: {error}") from None
+
+
+def describe(error: BaseException) -> str:
+    """One sentence on any error."""
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> str:

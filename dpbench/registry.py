@@ -13,12 +13,11 @@ from types import ModuleType
 from typing import Any, TypeAlias, TypeVar, cast, get_args
 
 import pluggy
-from pydantic import ValidationError
 
 from dpbench import hookspecs
-from dpbench.errors import InputError, unknown
+from dpbench.errors import InputError, describe, unknown
 from dpbench.fingerprint import local_modules
-from dpbench.interfaces.component import Component, explain
+from dpbench.interfaces.component import Component
 
 C = TypeVar("C", bound=Component)
 Spec: TypeAlias = str | Mapping[str, Any] | Component
@@ -56,7 +55,7 @@ class Registry:
             try:
                 registry = registry.with_plugin(path.name, _import_file(path.resolve()))
             except Exception as error:
-                raise InputError(f"the plugin {path} did not load: {_reason(error)}") from error
+                raise InputError(f"the plugin {path} did not load: {describe(error)}") from error
         return registry
 
     def classes(self, kind: type[C], family: str | None = None) -> list[type[C]]:
@@ -88,10 +87,7 @@ class Registry:
         cls = self.find(kind, params.pop("name", None), family)
         for field in params.keys() & cls.model_fields.keys():
             params[field] = self._nested(cls.model_fields[field].annotation, params[field], family)
-        try:
-            return cls.model_validate(params)
-        except ValidationError as error:
-            raise InputError(f"{cls.name}: {explain(error, cls)[1]}") from None
+        return cls.checked(params, f"{cls.name}: ")
 
     def _nested(self, annotation: Any, value: Any, family: str | None) -> Any:
         """Create the components in a field that holds one, or a tuple of them."""
@@ -118,7 +114,9 @@ def installed(computing: bool = True) -> Registry:
                 _watch(Path(spec.origin))
             registry = registry.with_plugin(point.name, point.load())
         except Exception as error:
-            log.warning("the plugin %s did not load and is left out: %s", point.name, _reason(error))
+            log.warning(
+                "the plugin %s did not load and is left out: %s", point.name, describe(error)
+            )
     return registry
 
 
@@ -132,7 +130,7 @@ def _import_file(path: Path) -> ModuleType:
     """Import a file and its local helpers afresh, so that edits count within one process too."""
     files = local_modules(path)
     for name, module in list(sys.modules.items()):
-        if getattr(module, "__dict__", {}).get("__file__") in map(str, files):
+        if getattr(module, "__dict__", {}).get("__file__") in {str(file) for file in files}:
             del sys.modules[name]
     for file in files:
         _watch(file)
@@ -158,7 +156,3 @@ def _check_definition(new: Any, known: Mapping[type[Component], str]) -> None:
         overlap = old.family == new.family or None in (old.family, new.family)
         if (old.kind, old.name) == (new.kind, new.name) and overlap:
             raise InputError(f"the {new.kind} {new.name!r} already comes from the plugin {plugin}")
-
-
-def _reason(error: Exception) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -1,11 +1,11 @@
 """The base of everything that a suite can name."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
-from dpbench.errors import unknown
+from dpbench.errors import InputError, unknown
 
 
 class Settings(BaseModel):
@@ -23,6 +23,17 @@ class Settings(BaseModel):
             raise ValueError(f"{str(value).lower()} is not a valid value here")
         return value
 
+    @classmethod
+    def checked(cls, data: Any, prefix: str = "") -> Self:
+        """The settings in some data. Raises `InputError` on the most telling mistake."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as invalid:
+            place, message = explain(invalid, cls)
+        error = InputError(prefix + message)
+        error.place = place
+        raise error
+
 
 class Component(Settings):
     """A named, stateless method whose fields are its parameters.
@@ -38,7 +49,13 @@ class Component(Settings):
 
     def spec(self) -> dict[str, Any]:
         """The name and parameters, as a suite would spell them."""
-        return {"name": self.name} | {field: _plain(value) for field, value in self}
+        fields = self.parameters().items()
+        return {"name": self.name} | {key: _plain(getattr(self, field)) for key, field in fields}
+
+    @classmethod
+    def parameters(cls) -> dict[str, str]:
+        """Each field by its key in a suite. An alias frees a key such as `width` for a method."""
+        return {info.alias or field: field for field, info in cls.model_fields.items()}
 
 
 def _plain(value: Any) -> Any:
@@ -54,17 +71,20 @@ def explain(error: ValidationError, model: type[BaseModel]) -> tuple[tuple[Any, 
     place, models = mistake["loc"], [model]
     field = None
     for key in place:
-        holders = [holder for holder in models if key in holder.model_fields]
-        if holders:
-            field = key
-            models = [m for h in holders for m in _models(h.model_fields[str(key)].annotation)]
+        annotations = [_keys(holder)[key] for holder in models if key in _keys(holder)]
+        if annotations:
+            field, models = key, [m for annotation in annotations for m in _models(annotation)]
     if mistake["type"] == "extra_forbidden":
-        return place, unknown("key", place[-1], (key for m in models for key in m.model_fields))
+        return place, unknown("key", place[-1], (key for m in models for key in _keys(m)))
     if mistake["type"] == "missing":
         return place, f"{place[-1]} is required"
     message = mistake["msg"].removeprefix("Value error, ").replace("Input should", "should")
     found = "" if mistake["type"] == "value_error" else f", not {mistake['input']!r:.60}"
     return place, f"{field}: {message}{found}" if field else message
+
+
+def _keys(model: type[BaseModel]) -> dict[Any, Any]:
+    return {info.alias or field: info.annotation for field, info in model.model_fields.items()}
 
 
 def _models(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -58,7 +59,15 @@ class Linear(Predictor):
     note: str = ""
 
     def predict(self, features: Array) -> Array:
-        return features.astype(self.weights.dtype, copy=False) @ self.weights + self.bias
+        """In single precision if the features have no more."""
+        if np.can_cast(features.dtype, np.float32):
+            weights, bias = self._single
+            return features.astype(np.float32, copy=False) @ weights + bias
+        return features.astype(np.float64, copy=False) @ self.weights + self.bias
+
+    @cached_property
+    def _single(self) -> tuple[Array, Array]:
+        return self.weights.astype(np.float32), self.bias.astype(np.float32)
 
 
 class Readout(Component):
@@ -83,6 +92,9 @@ class Readout(Component):
         """The bytes that a fit needs. The default is for one that holds all features, twice."""
         return 16 * rows * width
 
-    def operations(self, rows: int, width: int) -> int:
-        """Roughly the floating-point operations of a fit, for `--dry-run`."""
-        return 2 * rows * width * min(rows, width)
+    def operations(self, rows: int, width: int, row_sets: int) -> int:
+        """Roughly the floating-point operations of a fit, for `--dry-run`.
+
+        `row_sets` is the number of different patterns of NaN among the outputs' labels.
+        """
+        return 2 * rows * width * min(rows, width) * row_sets

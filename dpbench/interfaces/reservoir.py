@@ -8,6 +8,7 @@ import numpy as np
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.drawing import Drawing
 from dpbench.interfaces.instances import Array
+from dpbench.memory import chunks
 
 
 class Reservoir(Component):
@@ -33,8 +34,10 @@ class Reservoir(Component):
 
     def select(self, instances: Any, columns: Array | None) -> Array:
         """The given columns of `features`, or all. Override it if that can be done with less."""
-        table = self.features(instances)
-        return table if columns is None else table.take(columns, axis=1)
+        if columns is None:
+            return self.features(instances)
+        parts = chunks(len(instances), 8 * self.width(instances))
+        return np.vstack([self.features(instances.take(p)).take(columns, axis=1) for p in parts])
 
     def ranking(self, like: Any) -> Array:
         """All columns, most promising first, for a readout that can afford only some."""

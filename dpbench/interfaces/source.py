@@ -52,6 +52,10 @@ class Source(Component):
     def generate(self, draws: Draws) -> Instances:
         """One instance for each of `draws.rows`, using no other randomness."""
 
+    def example(self) -> Instances:
+        """One instance, always the same, which shows the size of all."""
+        return self.generate(Draws(0, np.arange(1)))
+
     def adapt(self, instances: Any) -> Adaptation:
         """Order and scale outside instances like generated ones, so that a model applies to them.
 

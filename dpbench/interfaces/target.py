@@ -43,7 +43,7 @@ class Target(Component):
 
     def decode(self, outputs: Array) -> Array:
         """Values from a readout's outputs: the inverse of `encode`."""
-        return outputs
+        return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
     def judge_values(self, predicted: Array, test: Sample, train: Sample) -> list[Measure]:
         """The metrics of predicted values, which are shaped like `test.values`."""

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dpbench import Array, InputError, Instances, TooLarge, Unsupported, parallel
+from dpbench import Array, Drawing, InputError, Instances, TooLarge, Unsupported, parallel
 
 MAX_CITIES = 10_000
 """The cost matrix of one such instance takes 800 MB."""
@@ -74,7 +74,9 @@ class Cities(Instances):
     @classmethod
     def from_rows(cls, rows: Array) -> Self:
         if rows.shape[1] % 2:
-            raise InputError(f"rows of cities are x1, y1, x2, y2, ...; found {rows.shape[1]} values")
+            raise InputError(
+                f"rows of cities are x1, y1, x2, y2, ...; found {rows.shape[1]} values"
+            )
         return cls.from_points(rows.reshape(len(rows), -1, 2))
 
     def __len__(self) -> int:
@@ -103,6 +105,13 @@ class Cities(Instances):
         return float(np.abs(self.costs).max())
 
     @cached_property
+    def exact_type(self) -> type:
+        """The fastest type that holds any sum of n costs."""
+        if self.costs.dtype.kind == "f":
+            return np.float64
+        return np.int32 if self.largest_cost * self.size < 2**31 else np.int64
+
+    @cached_property
     def symmetric(self) -> bool:
         """Whether every cost equals that of the way back."""
         return self._given_costs is None or np.array_equal(self.costs, self.costs.swapaxes(1, 2))
@@ -112,6 +121,14 @@ class Cities(Instances):
         if self.points is None:
             raise Unsupported("this method needs coordinates, and the instance has only costs")
         return self.points
+
+    def drawing(self, starts: Array, ends: Array) -> Drawing | None:
+        """The first instance with a line from each start to its end, if it has points."""
+        if self.points is None:
+            return None
+        points = self.points[0]
+        names = [*map(str, self.legend.names or self.legend.numbers)] if self.legend else []
+        return Drawing(points.tolist(), np.hstack([points[starts], points[ends]]).tolist(), names)
 
     def take(self, rows: Array | slice, keep: Array | None = None) -> Self:
         points = None if self.points is None else self.points[rows]

@@ -1,0 +1,133 @@
+"""The functions of the Python API."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dpbench.errors import InputError, TooLarge, Unsupported
+from dpbench.files.instances import read_instances
+from dpbench.files.model import read_model
+from dpbench.interfaces.decoder import Decoder
+from dpbench.interfaces.instances import Array, Instances
+from dpbench.interfaces.reservoir import Reservoir
+from dpbench.interfaces.solver import Solver
+from dpbench.interfaces.target import Target
+from dpbench.memory import chunks, require_memory
+from dpbench.model import Model
+from dpbench.registry import Spec, installed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result(NamedTuple):
+    """What `solve` found for each instance."""
+
+    value: Array
+    """What the target gives the solution; from a model of values, the prediction."""
+    solution: Array | None
+    method: str
+    """The solver or reservoir that found it."""
+
+
+def read(path: str | Path, family: str | None = None) -> Instances:
+    """The instances in a file. `family` settles a file that could be of several."""
+    return read_instances(Path(path), installed(), family)
+
+
+def features(instances: Instances, reservoir: Spec) -> Array:
+    """A reservoir's features, (batch, width)."""
+    chosen = installed().create(Reservoir, reservoir, _family(instances))
+    width = chosen.width(instances)
+    require_memory(4 * len(instances) * width, f"{len(instances):,} rows of {width:,} features")
+    return chosen.features(instances)
+
+
+def solve(
+    instances: Instances,
+    target: Spec | None = None,
+    solver: Spec | None = None,
+    *,
+    model: Model | None = None,
+    decoder: Spec = "greedy",
+) -> Result:
+    """Solve with a solver or a model. By default: the family's own target, exactly if in reach."""
+    if model is not None:
+        if solver is not None:
+            raise InputError("give a solver or a model, not both")
+        return _apply(model, instances, target, decoder)
+    named = not isinstance(target, dict) and not isinstance(solver, dict)
+    choose = _choose if named else _choose.__wrapped__
+    judge, solvers = choose(type(instances), target, solver)
+    for chosen in solvers:
+        try:
+            solution = chosen.solve(instances, judge)
+            break
+        except (TooLarge, Unsupported):
+            if chosen is solvers[-1]:
+                raise
+    return Result(judge.score(instances, solution), solution, chosen.name)
+
+
+def load_model(path: str | Path, plugins: Iterable[str | Path] = ()) -> Model:
+    """A model that a run saved. `plugins` are the local files that its suite named, if any."""
+    return read_model(Path(path), installed().with_files(map(Path, plugins)))
+
+
+def run(
+    suite: str | Path,
+    out: str | Path | None = None,
+    *,
+    only: Iterable[str] = (),
+    seed: int | None = None,
+    overrides: Iterable[str] = (),
+    data: str | Path | None = None,
+) -> "pd.DataFrame":
+    """Run a suite as `dpbench run` does. Failed cells are rows with the status "failed"."""
+    from dpbench.runner.run import Run
+    from dpbench.suite.plan import make_plan
+
+    return Run(make_plan(suite, seed, list(overrides), data), out, list(only)).execute().frame
+
+
+def _family(instances: object) -> str:
+    kind = instances if isinstance(instances, type) else type(instances)
+    if not issubclass(kind, Instances):
+        raise InputError(
+            f"expected instances, such as Cities.from_points(...), not {kind.__name__}"
+        )
+    return kind.family
+
+
+@lru_cache(maxsize=256)  # Making the components takes longer than solving a small instance.
+def _choose(
+    kind: type[Instances], target: Spec | None, solver: Spec | None
+) -> tuple[Target, list[Solver]]:
+    family = _family(kind)
+    judge = installed().create(Target, target or kind.default_target, family)
+    specs = judge.default_solvers if solver is None else [solver]
+    solvers = [installed().create(Solver, spec, family) for spec in specs]
+    for chosen in solvers:
+        chosen.require_target(judge)
+    return judge, solvers
+
+
+def _apply(model: Model, instances: Instances, target: Spec | None, decoder: Spec) -> Result:
+    family = _family(instances)
+    if family != model.source.family:
+        raise Unsupported(f"the model is for {model.source.family}, not for {family}")
+    if target is not None and installed().create(Target, target, family) != model.target:
+        raise Unsupported(f"the model is for the target {model.target.spec()}")
+    search = installed().create(Decoder, decoder, family)
+    adapted = model.source.adapt(instances)
+    answers = []
+    for rows in chunks(len(instances), 4 * model.reservoir.width(adapted.instances)):
+        some = adapted.instances.take(rows)
+        answers.append(model.apply(some, model.reservoir.features(some), search))
+    if not model.builds_solutions:
+        return Result(adapted.restore_values(np.concatenate(answers)), None, model.reservoir.name)
+    solution = adapted.restore_solutions(np.concatenate(answers))
+    return Result(model.target.score(instances, solution), solution, model.reservoir.name)

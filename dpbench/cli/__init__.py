@@ -1,0 +1,38 @@
+"""The command line. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from dpbench.cli.console import Notices, say
+from dpbench.cli.list import list_components
+from dpbench.cli.report import report
+from dpbench.cli.run import run
+from dpbench.cli.solve import solve
+from dpbench.errors import InputError, InvalidSolution
+
+app = typer.Typer(
+    help="Benchmarks for recycling the tables of dynamic programmes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(run)
+app.command()(report)
+app.command()(solve)
+app.command("list")(list_components)
+
+
+def main() -> None:
+    """Exit status: 0 done, 1 some cell failed or could not be stored, 2 bad input."""
+    logging.getLogger("dpbench").addHandler(Notices())
+    try:
+        app(prog_name="dpbench")
+    except (InputError, InvalidSolution) as error:
+        say(f"error: {error}", err=True)
+        sys.exit(2)
+    except (OSError, MemoryError) as error:
+        say(f"error: {error or 'out of memory'}", err=True)
+        sys.exit(1)

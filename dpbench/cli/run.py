@@ -1,0 +1,82 @@
+"""`dpbench run`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dpbench.cli.console import say
+
+if TYPE_CHECKING:
+    from dpbench.results import Results
+    from dpbench.runner.run import Run
+    from dpbench.suite.cell import Cell
+
+
+def run(
+    suite: Annotated[str, typer.Argument(help="A YAML file, or the name of a bundled suite.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder. Default: reports/<suite name>.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="EXPERIMENT", help="Run just this. Repeatable.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Replaces the suite's seed.")] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="PATH=VALUE", help="Such as experiments.fig2.train=1000."),
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="Where to look for instance files. Default: DPBENCH_DATA.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the cells, with estimated time and memory.")
+    ] = False,
+) -> None:
+    """Compute the cells of a suite that its folder does not hold yet."""
+    from dpbench.suite.plan import make_plan
+
+    plan = make_plan(suite, seed, overrides or [], data)
+    from dpbench.runner.run import Run
+
+    attempt = Run(plan, out, only or [])
+    if dry_run:
+        from dpbench.cli.forecast import print_forecast
+
+        print_forecast(attempt)
+    else:
+        from dpbench.report.terminal import show
+
+        show([_execute(attempt)])
+        stopped = len(attempt.errors)
+        kept = len(attempt.cells) - attempt.computed - stopped
+        say(f"\n{attempt.computed:,} cells computed, {kept:,} reused, {stopped:,} not run.")
+        say(f"For the full report: dpbench report --html {shlex.quote(str(attempt.folder))}")
+    raise typer.Exit(int(attempt.failed))
+
+
+def _execute(attempt: "Run") -> "Results":
+    from rich import progress
+    from rich.console import Console
+
+    from dpbench.report.wording import printable
+
+    console = Console(stderr=True)
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=console, transient=True, refresh_per_second=2) as bar:
+        task = bar.add_task("Checking the cells", total=None)
+
+        def starting(cell: "Cell", done: int, total: int) -> None:
+            doing = printable(f"{cell.experiment}: {cell.method}")
+            bar.update(task, description=doing, completed=done, total=total)
+            if not console.is_terminal:
+                say(f"[{done}/{total}] {doing}", err=True)
+
+        return attempt.execute(starting)

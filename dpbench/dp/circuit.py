@@ -1,0 +1,111 @@
+"""A dynamic programme as a circuit: cell = plus over its terms of times(a, b)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from dpbench.errors import InputError
+from dpbench.interfaces.instances import Array
+from dpbench.memory import require_memory
+from dpbench.threads import parallel
+
+if TYPE_CHECKING:
+    from dpbench.dp.wiring import Wiring
+
+Terms: TypeAlias = Iterator[tuple[int, int, int]]
+Semiring: TypeAlias = Literal["min-plus", "max-plus", "min-max", "max-min", "sum-product"]
+
+ONE = -1
+"""The node that `times` leaves unchanged: a term (cell, ONE, b) is just b."""
+
+_VECTOR_BYTES = 64
+_BYTES_PER_CELL = 300  # Held-Karp's wiring and two threads' tables, at the sizes that matter.
+_NO_SLOTS = np.empty(0, np.uint32)
+_NO_LABELS = np.empty(0, np.int64)
+_NO_TRACES = np.empty((0, 0), np.int64)
+
+
+def weight(index: int) -> int:
+    """The node of an instance's input number `index`."""
+    return -2 - index
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """A recurrence at one size, in one semiring. It is wired when first evaluated.
+
+    `recurrence(*size)` yields terms (cell, a, b), those of one cell in a row. The nodes a and b
+    are each `ONE`, a `weight(k)` or an earlier cell. Cells are numbered 0 to `cells` - 1.
+    """
+
+    recurrence: Callable[..., Terms]
+    size: tuple[int, ...]
+    cells: int
+    semiring: Semiring = "min-plus"
+
+    def require_memory(self) -> None:
+        """Raise `TooLarge`, without wiring anything, if the circuit cannot fit."""
+        name = f"{self.recurrence.__name__}({', '.join(map(str, self.size))})"
+        require_memory(self.cells * _BYTES_PER_CELL, f"the table of {name}")
+
+    @cached_property
+    def wiring(self) -> "Wiring":
+        """The index arrays that the kernel follows."""
+        from dpbench.dp.wiring import wire
+
+        self.require_memory()
+        return wire(self.recurrence, self.size, self.cells)
+
+    def evaluate(self, weights: Array, cells: Array, dtype: Any = np.float32) -> Array:
+        """The values of some cells, (batch, cells), for weights (batch, inputs)."""
+        slots = self.wiring.slots[cells]
+        values = np.empty((len(weights), len(slots)), dtype)
+        self._run(weights, dtype, slots, values, _NO_LABELS, _NO_TRACES)
+        return values
+
+    def trace(self, weights: Array, labels: Array, length: int, dtype: Any = np.float64) -> Array:
+        """The weights that make up the best value of the cell written last, a's before b's.
+
+        Weight k is reported as the int64 `labels[k]`. The result is (batch, length), padded
+        with -1.
+        """
+        if self.semiring == "sum-product":
+            raise InputError("a sum-product circuit has no best solution to trace")
+        if len(labels) < self.wiring.inputs:
+            raise InputError(f"{self.wiring.inputs} weights need labels, found {len(labels)}")
+        traces = np.empty((len(weights), length), np.int64)
+        self._run(weights, dtype, _NO_SLOTS, np.empty((0, 0), dtype), labels, traces)
+        return traces
+
+    @cached_property
+    def _kernel(self) -> Any:
+        from dpbench.dp.kernel import kernel_for
+
+        return kernel_for(self.semiring)
+
+    def _run(
+        self, weights: Array, dtype: Any, slots: Array, values: Array, labels: Array, traces: Array
+    ) -> None:
+        inputs, nodes, starts, pairs, _, _ = self.wiring
+        if weights.ndim != 2 or weights.shape[1] < inputs:
+            raise InputError(f"weights must have shape (batch, {inputs}), not {weights.shape}")
+        kernel = self._kernel
+        if len(weights) < 3:  # A full vector would cost more than it saves.
+            kernel(weights, np.empty(nodes, dtype), starts, pairs, slots, values, labels, traces)
+            return
+
+        def work(rows: slice) -> None:
+            table = _aligned_table(nodes, dtype)
+            kernel(weights[rows], table, starts, pairs, slots, values[rows], labels, traces[rows])
+
+        parallel(work, len(weights), 16 * (1 + 400_000 // (len(pairs) + len(slots))))
+
+
+def _aligned_table(nodes: int, dtype: Any) -> Array:
+    """[node, lane], with each node's lanes in one cache line."""
+    memory = np.empty((nodes + 1) * _VECTOR_BYTES, np.uint8)
+    start = -memory.ctypes.data % _VECTOR_BYTES
+    return memory[start : start + nodes * _VECTOR_BYTES].view(dtype).reshape(nodes, -1)

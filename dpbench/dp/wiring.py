@@ -1,0 +1,123 @@
+"""From a recurrence to the index arrays that the kernel follows."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+
+from dpbench.compilation import jit
+from dpbench.dp.circuit import Terms
+from dpbench.errors import InputError
+from dpbench.interfaces.instances import Array
+
+_CELLS_WORTH_COMPILING = 200_000
+
+
+class Wiring(NamedTuple):
+    """A table holds `ONE`, the weights, and then the cells in the order of their evaluation."""
+
+    inputs: int
+    nodes: int
+    starts: Array
+    """Where each cell's terms begin in `pairs`, in the order of evaluation, and where they end."""
+    pairs: Array
+    """Each term's two places in the table."""
+    slots: Array
+    """Each cell's place in the table."""
+    layers: Array
+    """The length of the longest chain of cells that ends in each cell."""
+
+
+@lru_cache(maxsize=64)
+def wire(recurrence: Callable[..., Terms], size: tuple[int, ...], cells: int) -> Wiring:
+    """Run and check a recurrence. Raises `InputError` for a read before a write."""
+    with global_compiler_lock:  # Wiring is compilation, and timings leave this lock's time out.
+        terms = _collect(recurrence, size, cells)
+        inputs = max(0, -1 - int(terms.min(initial=0)))
+        starts, pairs = np.empty(cells + 1, np.uint32), np.empty((len(terms), 2), np.uint32)
+        slots, layers = np.zeros(cells, np.uint32), np.zeros(cells, np.int32)
+        linked = _link(terms, inputs, starts, pairs, slots, layers)
+    name = recurrence.__name__
+    if linked < len(terms):
+        cell, a, b = terms[linked].tolist()
+        raise InputError(f"{name} yields ({cell}, {a}, {b}), {_fault(terms[: linked + 1], cells)}")
+    if not slots.all():
+        raise InputError(f"{name} never writes cell {slots.argmin()} of its {cells}")
+    return Wiring(inputs, 1 + inputs + cells, starts, pairs, slots, layers)
+
+
+def _fault(terms: Array, cells: int) -> str:
+    """What is wrong with the last of these terms."""
+    cell, a, b = terms[-1]
+    if cell < 0 or max(cell, a, b) >= cells:
+        return f"but its cells are 0 to {cells - 1}"
+    if cell in terms[:-1, 0] and cell != terms[-2, 0]:
+        return f"but the terms of cell {cell} must follow one another"
+    return "which reads a cell before it is written"
+
+
+def _collect(recurrence: Callable[..., Terms], size: tuple[int, ...], cells: int) -> Array:
+    if cells >= _CELLS_WORTH_COMPILING:
+        with suppress(numba.NumbaError, numba.core.errors.UnsupportedBytecodeError):
+            return _collect_compiled(_with_helpers_compiled(recurrence, {}), size)
+    return np.fromiter(chain.from_iterable(recurrence(*size)), np.int32).reshape(-1, 3)
+
+
+def _collect_compiled(recurrence: Any, size: tuple[int, ...]) -> Array:
+    @numba.njit
+    def fill(size: tuple[int, ...], terms: Array) -> int:
+        count = 0
+        for cell, a, b in recurrence(*size):
+            if count < len(terms):
+                terms[count, 0], terms[count, 1], terms[count, 2] = cell, a, b
+            count += 1
+        return count
+
+    terms = np.empty((fill(size, np.empty((0, 3), np.int32)), 3), np.int32)
+    fill(size, terms)
+    return terms
+
+
+def _with_helpers_compiled(function: Any, done: dict[Any, Any]) -> Any:
+    if function not in done:
+        scope = dict(function.__globals__)
+        copy = FunctionType(
+            function.__code__, scope, None, function.__defaults__, function.__closure__
+        )
+        done[function] = numba.njit(copy)
+        for name in function.__code__.co_names:
+            if isinstance(scope.get(name), FunctionType):
+                scope[name] = _with_helpers_compiled(scope[name], done)
+    return done[function]
+
+
+@jit
+def _link(
+    terms: Array, inputs: int, starts: Array, pairs: Array, slots: Array, layers: Array
+) -> int:
+    """Fill in the wiring. Returns the number of terms before the first wrong one."""
+    written = 0
+    for term in range(len(terms)):
+        cell = terms[term, 0]
+        if term == 0 or cell != terms[term - 1, 0]:
+            if cell < 0 or cell >= len(slots) or slots[cell]:
+                return term
+            starts[written], slots[cell] = term, 1 + inputs + written
+            written += 1
+        for side in range(2):
+            node = terms[term, 1 + side]
+            if node < 0:
+                pairs[term, side] = -1 - node
+            elif node >= len(slots) or node == cell or not slots[node]:
+                return term
+            else:
+                pairs[term, side] = slots[node]
+                layers[cell] = max(layers[cell], layers[node] + 1)
+    starts[written] = len(terms)
+    return len(terms)

@@ -1,0 +1,32 @@
+"""Chooses the reader of a file of instances."""
+
+from pathlib import Path
+
+from dpbench.errors import InputError, Unsupported, unknown
+from dpbench.interfaces.instances import Instances
+from dpbench.interfaces.reader import Reader
+from dpbench.registry import Registry
+
+
+def read_instances(path: Path, registry: Registry, family: str | None = None) -> Instances:
+    """The instances in a file, from the one reader that accepts it."""
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    readers = registry.classes(Reader, family)
+    found, refusals = [], []
+    for reader in (reader for reader in readers if path.suffix.lower() in reader.suffixes):
+        try:
+            found.append(reader().read(path))
+        except InputError as error:
+            refusals.append(error)
+    damage = [error for error in refusals if not isinstance(error, Unsupported)]
+    if len(found) == 1 and not damage:
+        return found[0]
+    if found and not damage:
+        families = " or ".join(instances.family for instances in found)
+        raise InputError(f"{path} could hold {families}; name a target to choose")
+    if not refusals:
+        suffixes = (suffix for reader in readers for suffix in reader.suffixes)
+        raise InputError(f"{path}: {unknown('file type', path.suffix, suffixes)}")
+    kind = type(damage[0]) if damage else InputError
+    raise kind(f"{path}: {'; '.join(dict.fromkeys(map(str, damage or refusals)))}")

@@ -1,0 +1,69 @@
+"""Models on disk: component names, parameters and arrays, and never any code."""
+
+from pathlib import Path
+
+import numpy as np
+
+from dpbench.errors import InputError
+from dpbench.files.bundle import read_bundle, write_bundle
+from dpbench.interfaces.instances import Array
+from dpbench.interfaces.readout import Linear, Predictor
+from dpbench.interfaces.reservoir import Reservoir
+from dpbench.interfaces.source import Source
+from dpbench.interfaces.target import Target
+from dpbench.model import Model
+from dpbench.registry import Registry
+
+
+def can_be_written(model: Model) -> bool:
+    """Only affine readouts can be stored without pickle."""
+    return all(type(predictor) is Linear for predictor in model.predictors.values())
+
+
+def write_model(path: Path, model: Model) -> None:
+    """Write atomically."""
+    arrays = {"probe": _probe(model.source, model.reservoir)}
+    for size, predictor in model.predictors.items():
+        assert isinstance(predictor, Linear)
+        arrays |= {f"weights_{size}": predictor.weights, f"bias_{size}": predictor.bias}
+        if predictor.columns is not None:
+            arrays[f"columns_{size}"] = predictor.columns
+    header = {part.kind: part.spec() for part in (model.source, model.reservoir, model.target)}
+    notes = {size: predictor.note for size, predictor in model.predictors.items()}
+    facts = {"notes": notes, "n_features": model.n_features, "train_seconds": model.train_seconds}
+    write_bundle(path, header | facts, arrays)
+
+
+def read_model(path: Path, registry: Registry) -> Model:
+    """The model, once its reservoir is seen to compute what it did in training."""
+    if not path.is_file():
+        raise InputError(f"there is no model file {path}")
+    header, arrays = read_bundle(path, "model")
+    try:
+        source = registry.create(Source, header["source"])
+        reservoir = registry.create(Reservoir, header["reservoir"], source.family)
+        target = registry.create(Target, header["target"], source.family)
+        predictors: dict[int, Predictor] = {
+            int(size): Linear(
+                arrays[f"weights_{size}"],
+                arrays[f"bias_{size}"],
+                arrays.get(f"columns_{size}"),
+                note,
+            )
+            for size, note in header["notes"].items()
+        }
+        facts, then = (header["n_features"], header["train_seconds"]), arrays["probe"]
+    except InputError as error:
+        raise InputError(f"{path} needs a plugin that is not loaded: {error}") from None
+    except (KeyError, AttributeError, ValueError) as error:
+        raise InputError(f"{path} is not a dpbench model, or is damaged ({error})") from None
+    now = _probe(source, reservoir)
+    if now.shape != then.shape or not np.allclose(now, then, rtol=1e-4, atol=1e-6):
+        raise InputError(f"{reservoir.name} has changed since {path} was trained; train it again")
+    return Model(source, reservoir, target, predictors, *facts)
+
+
+def _probe(source: Source, reservoir: Reservoir) -> Array:
+    """The width and some features of one fixed instance."""
+    features = reservoir.features(source.example())[0]
+    return np.append(features[:: 1 + len(features) // 256], len(features)).astype(np.float64)

@@ -1,0 +1,29 @@
+"""Where a cell was computed."""
+
+import platform
+from collections.abc import Iterable
+from importlib.metadata import version
+
+from threadpoolctl import threadpool_info
+
+from dpbench.memory import gigabytes, machine_memory
+from dpbench.threads import thread_count
+
+
+def describe_machine(plugins: Iterable[str]) -> dict[str, str]:
+    """Hardware and versions, and nothing that identifies the machine or its user."""
+    from llvmlite.binding import get_host_cpu_name
+
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    blas = {f"{pool['internal_api']} ({pool.get('architecture', 'generic')})" for pool in pools}
+    return {
+        "processor": f"{platform.machine()} {get_host_cpu_name()}",
+        "threads": str(thread_count()),
+        "memory": gigabytes(machine_memory()),
+        "system": platform.system(),
+        "BLAS": ", ".join(sorted(blas)) or "unknown",
+        "Python": platform.python_version(),
+        "dpbench": version("dpbench-rc"),
+        **{package: version(package) for package in ("numpy", "scipy", "numba")},
+        "plugins": ", ".join(sorted(set(plugins))),
+    }

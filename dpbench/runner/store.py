@@ -1,0 +1,129 @@
+"""A run's folder. Whatever is in it is whole, and nothing that was computed is thrown away."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from dpbench.errors import InputError, Unsupported, describe
+from dpbench.files.bundle import read_bundle, write_bundle
+from dpbench.files.model import can_be_written, read_model, write_model
+from dpbench.model import Model
+from dpbench.results import RESULTS_FILE, Results, cell_path, write_results
+from dpbench.runner.judging import Outcome
+from dpbench.suite.cell import Cell, Recipe
+from dpbench.suite.plan import Plan
+
+
+class Store:
+    """The cells and models of a plan that a folder holds."""
+
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self.folder, self._plan = folder, plan
+        self._headers: dict[str, Any] = {}
+        for key in {cell.key for cell in plan.cells}:
+            with suppress(OSError, InputError):  # A missing or damaged cell is computed again.
+                self._headers[key] = read_bundle(cell_path(folder, key), "cell", arrays=False)[0]
+
+    def has(self, cell: Cell) -> bool:
+        """Whether the cell is stored, with its model if that is wanted and can be."""
+        header = self._headers.get(cell.key)
+        if header is None or cell.problem:
+            return False
+        return not (cell.save_model and header["savable"]) or self._model_name(cell) is not None
+
+    def add(self, cell: Cell, outcome: Outcome, facts: Mapping[str, Any]) -> None:
+        """Store a finished cell."""
+        header = outcome.header | dict(facts)
+        write_bundle(cell_path(self.folder, cell.key), header, outcome.arrays)
+        self._headers[cell.key] = header
+
+    def add_model(self, recipe: Recipe, model: Model) -> None:
+        """Store a model, if it is of a kind that can be."""
+        if can_be_written(model):
+            write_model(self._model_path(recipe), model)
+
+    def model(self, recipe: Recipe) -> Model | None:
+        """The stored model of a recipe, if any."""
+        with suppress(InputError):
+            return read_model(self._model_path(recipe), self._plan.registry)
+        return None
+
+    def set_aside_other_results(self) -> Path | None:
+        """Rename a results file that holds cells which the plan does not. Returns the new path."""
+        path = self.folder / RESULTS_FILE
+        if not path.exists():
+            return None
+        with suppress(InputError):
+            frame = Results.load(path).frame
+            if set(frame.cell[frame.status == "ok"]) <= self._headers.keys():
+                return None
+        written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        names = (f"results-{written:%Y%m%d-%H%M%S}{f'-{n}' if n else ''}.parquet" for n in count())
+        return path.rename(next(self.folder / n for n in names if not (self.folder / n).exists()))
+
+    def write_results(self, errors: Mapping[Cell, Exception]) -> Path:
+        """Write every cell of the plan as it now stands."""
+        rows: list[dict[str, Any]] = []
+        seconds: dict[str, float] = defaultdict(float)
+        uncounted = dict(self._headers)
+        for cell in self._plan.cells:
+            rows += self._rows(cell, errors.get(cell))
+            seconds[cell.experiment] += uncounted.pop(cell.key, {}).get("seconds", 0)
+        machines = {json.dumps(header["machine"]) for header in self._headers.values()}
+        record = {
+            "suite": self._plan.suite.model_dump(mode="json"),
+            "suite_text": self._plan.text,
+            "overrides": self._plan.overrides,
+            "written": datetime.now(UTC).isoformat(timespec="seconds"),
+            "machines": [json.loads(machine) for machine in sorted(machines)],
+            "seconds": seconds,
+        }
+        write_results(self.folder / RESULTS_FILE, rows, record)
+        return self.folder / RESULTS_FILE
+
+    def _rows(self, cell: Cell, error: Exception | None) -> list[dict[str, Any]]:
+        common: dict[str, Any] = {role: part.name for role, part in cell.components().items()}
+        common |= {"experiment": cell.experiment, "method": cell.method, "cell": cell.key}
+        common["params"] = json.dumps(cell.params())
+        if error := error or cell.problem:
+            status = "skipped" if isinstance(error, Unsupported) else "failed"
+            return [common | {"status": status, "reason": describe(error)}]
+        if cell.key not in self._headers:
+            return [common | {"status": "pending", "reason": "not run yet"}]
+        header = self._headers[cell.key]
+        common |= header["columns"] | {"status": "ok", "model": self._model_name(cell)}
+        return [common | row for row in header["rows"]]
+
+    def _model_path(self, recipe: Recipe) -> Path:
+        use = "solutions" if recipe.sequential else "values"
+        name = f"{recipe.target.name}-{use}-{recipe.reservoir.name}"
+        safe = "".join(letter if letter.isalnum() else "-" for letter in name[:80])
+        return self.folder / "models" / f"{safe}-{recipe.key}.npz"
+
+    def _model_name(self, cell: Cell) -> str | None:
+        path = cell.recipe and self._model_path(cell.recipe)
+        return path.relative_to(self.folder).as_posix() if path and path.exists() else None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder. The lock ends with the process, however that ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock", timeout=0).acquire()
+    except Timeout:
+        raise InputError(f"another run is using {folder}; wait for it, or give --out") from None
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+    with lock:
+        for pattern in (".results.parquet.*", "cells/.*.npz.*", "models/.*.npz.*"):
+            for unfinished in folder.glob(f"{pattern}.partial"):
+                unfinished.unlink()
+        yield

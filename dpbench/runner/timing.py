@@ -1,0 +1,28 @@
+"""Wall time without compilation."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import TypeVar
+
+T = TypeVar("T")
+_TOO_BRIEF = 0.01
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    """The result, and the seconds that it took outside numba's compiler and circuit wiring."""
+    from numba.core.event import install_timer
+
+    compiling: list[float] = []
+    with install_timer("numba:compiler_lock", compiling.append):
+        start = perf_counter()
+        result = work()
+        seconds = perf_counter() - start
+    return result, max(0, seconds - sum(compiling))
+
+
+def timed_steadily(work: Callable[[], T]) -> tuple[T, float]:
+    """As `timed`, but the best of three for work so brief that any pause would distort it."""
+    result, seconds = timed(work)
+    if seconds < _TOO_BRIEF:
+        seconds = min(seconds, timed(work)[1], timed(work)[1])
+    return result, seconds

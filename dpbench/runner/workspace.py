@@ -1,0 +1,42 @@
+"""What cells share beyond their group: streams, files and reference values."""
+
+from functools import cache, lru_cache
+
+from dpbench.files.instances import read_instances
+from dpbench.interfaces.instances import Instances
+from dpbench.interfaces.measure import Sample
+from dpbench.interfaces.source import Source
+from dpbench.interfaces.target import Target
+from dpbench.registry import Registry
+from dpbench.runner.samples import FileSample, FirstRows, Stream
+from dpbench.suite.cell import Cell, TestFile, derive_seed
+
+
+class Workspace:
+    """Keeps the streams of the last few sources, and every file."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._stream = lru_cache(maxsize=6)(Stream)
+        self.read = cache(self._read)
+        self._file_sample = cache(self._make_file_sample)
+
+    def stream(self, source: Source, seed: int, role: str, count: int) -> Stream:
+        """The "train" or "test" instances, of which about `count` will be wanted."""
+        stream = self._stream(source, derive_seed(seed, role))
+        stream.reserve(count)
+        return stream
+
+    def test_sample(self, cell: Cell) -> Sample:
+        """A cell's test instances and reference values."""
+        if isinstance(cell.test, TestFile):
+            return self._file_sample(cell.test, cell.target, cell.family)
+        assert cell.source is not None
+        stream = self.stream(cell.source, cell.seed, "test", cell.test)
+        return FirstRows(stream.lesson(cell.target), cell.test)
+
+    def _read(self, file: TestFile, family: str | None) -> Instances:
+        return read_instances(file.path, self._registry, family)
+
+    def _make_file_sample(self, file: TestFile, target: Target, family: str | None) -> Sample:
+        return FileSample(self.read(file, family), target, file.optimum)

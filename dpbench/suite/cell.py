@@ -1,0 +1,130 @@
+"""The unit of work: one method on one target and one test set."""
+
+import inspect
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from dpbench.fingerprint import CORE, code_digest, digest
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.decoder import Decoder
+from dpbench.interfaces.readout import Readout
+from dpbench.interfaces.reservoir import Reservoir
+from dpbench.interfaces.solver import Solver
+from dpbench.interfaces.source import Source
+from dpbench.interfaces.target import Target
+
+
+def derive_seed(*roots: object) -> int:
+    """A seed that depends on nothing else, so that all methods meet the same instances."""
+    return int(digest(roots)[:13], 16)
+
+
+@dataclass(frozen=True)
+class TestFile:
+    """A file of test instances, which `digest` identifies with the code of its readers."""
+
+    name: str
+    path: Path
+    digest: str
+    optimum: float | None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a model."""
+
+    source: Source
+    seed: int
+    reservoir: Reservoir
+    sequential: bool
+    target: Target
+    readout: Readout
+    rows: int
+
+    @cached_property
+    def key(self) -> str:
+        return digest([_identity(getattr(self, field)) for field in self.__dataclass_fields__])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """Has a solver, or else a recipe and perhaps a decoder."""
+
+    experiment: str
+    method: str
+    source: Source | None
+    target: Target
+    test: int | TestFile
+    seed: int
+    """Derived from the suite's seed and the repeat."""
+    context: dict[str, Any]
+    """What the results show of it besides its components."""
+    recipe: Recipe | None = None
+    decoder: Decoder | None = None
+    solver: Solver | None = None
+    breakdown: bool = False
+    save_model: bool = False
+    problem: Exception | None = None
+    """Why it cannot run, if that was clear from the suite."""
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that decides its results. Names and labels are not part of it."""
+        test = self.test if isinstance(self.test, int) else [self.test.digest, self.test.optimum]
+        drawn = [self.source, self.seed] if isinstance(self.test, int) else []
+        parts = [*drawn, self.target, self.decoder, self.solver]
+        recipe = self.recipe and self.recipe.key
+        return digest([test, recipe, self.breakdown, *map(_identity, parts)])
+
+    @property
+    def family(self) -> str | None:
+        return self.source.family if self.source else self.target.family
+
+    @property
+    def group(self) -> tuple[Any, ...]:
+        """Cells with the same group share their features and their Gram matrices."""
+        shared = (self.recipe.reservoir, self.recipe.sequential) if self.recipe else (self.solver,)
+        return self.source, self.seed, *shared
+
+    def components(self) -> dict[str, Component]:
+        """Those that it uses, by their keys in the results."""
+        trained = self.recipe
+        parts: dict[str, Component | None] = {"instances": self.source, "target": self.target}
+        parts |= {"reservoir": trained.reservoir, "readout": trained.readout} if trained else {}
+        used = parts | {"decoder": self.decoder, "solver": self.solver}
+        return {role: part for role, part in used.items() if part is not None}
+
+    def params(self) -> dict[str, Any]:
+        """The `params` column. A seed that follows the suite's is left out."""
+
+        def shown(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {k: shown(v) for k, v in value.items() if (k, v) != ("seed", self.seed)}
+            return [shown(item) for item in value] if isinstance(value, list) else value
+
+        params = {role: shown(part.spec()) for role, part in self.components().items()}
+        for role, spec in params.items():
+            if role != "instances":
+                del spec["name"]
+        test = self.test if isinstance(self.test, int) else self.test.name
+        return (
+            params
+            | ({"train": self.recipe.rows} if self.recipe else {})
+            | {"test": test}
+            | self.context
+        )
+
+
+@lru_cache(maxsize=1024)
+def code_of(cls: type) -> list[str]:
+    """Digests of the core's code, and of that of a component's class and its bases."""
+    files = {Path(inspect.getfile(base)) for base in cls.__mro__ if issubclass(base, Component)}
+    return sorted({code_digest(file) for file in (CORE / "model.py", *files)})
+
+
+def _identity(value: Any) -> Any:
+    if isinstance(value, Component):
+        return [value.name, code_of(type(value)), {field: _identity(v) for field, v in value}]
+    return [_identity(item) for item in value] if isinstance(value, tuple) else value

@@ -1,0 +1,93 @@
+"""From what a suite lists to components: grids, labels, seeds and matched widths."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, TypeVar, get_origin
+
+from pydantic import Field
+
+from dpbench.errors import InputError, TooLarge
+from dpbench.interfaces.component import Component, Settings
+from dpbench.interfaces.instances import Instances
+from dpbench.interfaces.reservoir import Reservoir
+from dpbench.registry import Registry
+
+C = TypeVar("C", bound=Component)
+MAX_CELLS = 20_000
+_LARGEST_MATCH = 2**30
+
+
+class Match(Settings):
+    """In place of a whole-number parameter: the value that gives the nearest width."""
+
+    match: Any
+    times: float = Field(1, gt=0)
+
+
+def expand(
+    kind: type[Component], entry: Any, registry: Registry, family: str | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The label and the spec of each point of an entry's grid."""
+    spec = {"name": entry} if isinstance(entry, str) else entry
+    if not isinstance(spec, dict) or "name" not in spec:
+        raise InputError(f"a {kind.kind} is a name or a mapping with a name, not {entry!r:.60}")
+    cls = registry.find(kind, spec["name"], family)
+    whole = {
+        key for key, field in cls.model_fields.items() if get_origin(field.annotation) is tuple
+    }
+    axes = {
+        key: value if isinstance(value, list) and key not in whole else [value]
+        for key, value in spec.items()
+        if key != "label"
+    }
+    points = math.prod(map(len, axes.values()))
+    if not 0 < points <= MAX_CELLS:
+        raise InputError(f"{cls.name}: a grid has 1 to {MAX_CELLS:,} points, not {points:,}")
+    for values in product(*axes.values()):
+        yield str(spec.get("label", cls.name)), dict(zip(axes, values, strict=True))
+
+
+def matched_key(spec: dict[str, Any]) -> str | None:
+    """The parameter that is given as a `Match`, if any."""
+    return next(
+        (k for k, value in spec.items() if isinstance(value, dict) and "match" in value), None
+    )
+
+
+def match_width(spec: dict[str, Any], key: str, registry: Registry, like: Instances) -> Reservoir:
+    """The reservoir whose parameter `key` brings its width nearest to the one asked for."""
+    wanted = Match.checked(spec[key])
+    goal = wanted.times * registry.create(Reservoir, wanted.match, like.family).width(like)
+
+    def create(value: int) -> Reservoir:
+        return registry.create(Reservoir, spec | {key: value}, like.family)
+
+    def width(value: int) -> float:
+        try:
+            return create(value).width(like)
+        except InputError:
+            return math.inf
+
+    limit = 2
+    while width(limit) < goal:
+        limit *= 2
+        if limit > _LARGEST_MATCH:
+            raise TooLarge(f"no {key} gives {spec['name']} {goal:,.0f} features")
+    above = 1 + bisect_left(range(1, limit), goal, key=width)
+    return create(min(max(1, above - 1), above, key=lambda value: abs(width(value) - goal)))
+
+
+def seeded(component: C, seed: int) -> C:
+    """The component, with this seed wherever the suite gave none."""
+
+    def follow(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(follow, value))
+        return seeded(value, seed) if isinstance(value, Component) else value
+
+    update = {field: follow(value) for field, value in component if follow(value) != value}
+    if "seed" in type(component).model_fields.keys() - component.model_fields_set:
+        update["seed"] = seed
+    return component.model_copy(update=update) if update else component

@@ -1,0 +1,68 @@
+"""Ridge regression on a stream of features."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from dpbench import Examples, Linear, Predictor, Readout
+
+_MOST_UNSCREENED = 16_000
+"""The Gram matrix of this many features takes 2 GB."""
+_SCREENED = 4096
+
+
+class Ridge(Readout):
+    """Least squares with a penalty on the weights, and none on the constant."""
+
+    name = "ridge"
+
+    alpha: float = Field(0.01, ge=0)
+    """The penalty."""
+    select: int | None = Field(None, ge=1)
+    """Keep this many features, by recursive elimination of 10% of the candidates a step."""
+    candidates: int | None = Field(None, ge=1)
+    """Use only the reservoir's most promising features. By default all are used, except that
+    elimination from over 16,000 starts from 4,096, or from twice `select` if that is more."""
+
+    @model_validator(mode="after")
+    def _check_counts(self) -> Self:
+        if self.select and self.candidates and self.select > self.candidates:
+            raise ValueError(f"select is {self.select}, but candidates only {self.candidates}")
+        return self
+
+    def fit(self, examples: Examples) -> Predictor:
+        return next(self.fit_together([(self, examples)]))[1]
+
+    @classmethod
+    def fit_together(cls, jobs: Sequence[tuple[Self, Examples]]) -> Iterator[tuple[int, Predictor]]:
+        from dpbench_readouts.ridge.sweep import Task, fit_tasks
+
+        source = max((examples for _, examples in jobs), key=lambda examples: len(examples.labels))
+        counts = [ridge._candidates(source.width) for ridge, _ in jobs]
+        for count in dict.fromkeys(counts):
+            screened = count < source.width
+            columns = np.sort(source.ranking()[:count]) if screened else np.arange(count)
+            note = f"screened to {count:,} of {source.width:,} features" if screened else ""
+            tasks = {
+                Task(examples.labels, ridge.alpha, min(ridge.select or count, count)): index
+                for index, (ridge, examples) in enumerate(jobs)
+                if counts[index] == count
+            }
+            for task, (kept, weights, bias) in fit_tasks(list(tasks), source, columns).items():
+                some = kept if len(kept) < source.width else None
+                yield tasks[task], Linear(weights, bias, some, note)
+
+    def memory(self, rows: int, width: int) -> int:
+        width = self._candidates(width)
+        return 8 * width * (2 * (width if self.select else min(width, 2 * rows)) + 512)
+
+    def operations(self, rows: int, width: int, row_sets: int) -> int:
+        few, many = sorted([rows, self._candidates(width)])
+        return many * few**2 * min(row_sets, 4) + few**3 * row_sets // (1 if self.select else 3)
+
+    def _candidates(self, width: int) -> int:
+        if self.select and not self.candidates and width > _MOST_UNSCREENED:
+            return min(width, max(_SCREENED, 2 * self.select))
+        return min(width, self.candidates or width)
