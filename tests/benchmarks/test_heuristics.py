@@ -31,10 +31,6 @@ def double_tree(graph):
     return list(nx.dfs_preorder_nodes(nx.minimum_spanning_tree(graph), 0))
 
 
-def briefest_search(costs):
-    return fast_tsp.find_tour(costs, duration_seconds=1e-6 * len(costs), max_threads=1)
-
-
 def lkh(costs):
     return pytest.importorskip("elkai").DistanceMatrix(costs).solve_tsp(runs=1)
 
@@ -44,7 +40,6 @@ PEERS = {
     ("nearest-neighbor", "networkx"): (as_graph, nx.approximation.greedy_tsp),
     ("christofides", "networkx"): (as_graph, nx.approximation.christofides),
     ("double-tree", "networkx"): (as_graph, double_tree),
-    ("local-search", "fast-tsp"): (as_lists, briefest_search),
     ("local-search", "elkai"): (as_lists, lkh),
 }
 
@@ -60,11 +55,15 @@ def cities(request):
         yield uniform(BATCHES[request.param], request.param)
 
 
-def record(benchmark, cities, tours):
+def mean_length(cities, tours):
     tours = np.array([tour[: cities.size] for tour in tours])  # Some peers repeat the first city.
     assert (np.sort(tours) == np.arange(cities.size)).all()
     edges = cities.costs[np.arange(len(tours))[:, None], tours, np.roll(tours, -1, 1)]
-    benchmark.extra_info["mean length"] = edges.sum(axis=1).mean()
+    return edges.sum(axis=1).mean()
+
+
+def record(benchmark, cities, tours):
+    benchmark.extra_info["mean length"] = mean_length(cities, tours)
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -82,7 +81,20 @@ def test_peer(benchmark, cities, name, peer):
     record(benchmark, cities, benchmark.pedantic(lambda: list(map(solve, inputs)), rounds=3))
 
 
-@pytest.mark.parametrize("n", [30, 60, 100])
+def test_fast_tsp_given_just_the_time_to_match_local_search(benchmark, cities):
+    benchmark.group = f"local-search, {len(cities)} x {cities.size} cities"
+    goal = mean_length(cities, OURS["local-search"].solve(cities, None))
+    inputs, seconds = cities.costs.tolist(), 1e-4
+
+    def solve():
+        return [fast_tsp.find_tour(costs, seconds, max_threads=1) for costs in inputs]
+
+    while mean_length(cities, solve()) > goal:
+        seconds *= 1.25
+    record(benchmark, cities, benchmark.pedantic(solve, rounds=3))
+
+
+@pytest.mark.parametrize("n", [30, 50, 100])
 def test_integer_programme(benchmark, n):
     benchmark.group = "integer programme"
     cities = uniform(3, n)

@@ -1,7 +1,7 @@
 """Minimum-weight perfect matching on a complete graph, by Edmonds' blossom algorithm.
 
 One alternating tree grows at a time. Each step moves the duals as far as they can go and acts on
-whatever stopped them. No slack is ever compared with zero, so rounding and ties cannot stall it.
+whatever stopped them. No slack is ever tested for being zero, so rounding cannot stall it.
 
 A node is a vertex or a blossom: an odd ring of nodes. Only outermost nodes have a valid `mate`;
 a ring is matched inside when it is opened. An edge is one integer, `near << 32 | far`, whose near
@@ -108,8 +108,9 @@ def _grow_tree(
                 room = slack[u] / 2 if side[u] == OUTER else slack[u]
             else:
                 room = nodes[top[u]].dual if top[u] != u else np.inf
-            if room < step:
-                step, v = room, u
+            # A tie goes to a free vertex, which ends the search.
+            if room <= step and (max(room, 0) < step or _is_free(nodes, top[u])):
+                step, v = max(room, 0), u
         if step > 0:
             for u in range(n):
                 dual[u] += step * side[u]
@@ -137,6 +138,11 @@ def _grow_tree(
                 room = weights[v, u] - dual[v] - dual[u]
                 if (side[u] == OUTER) & (top[u] != node) & (room < slack[v]):
                     slack[v], nearest[v] = room, u
+
+
+@jit
+def _is_free(nodes: Array, node: int) -> bool:
+    return nodes[node].side == UNREACHED and nodes[node].mate == NONE
 
 
 @jit
