@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from dpbench.interfaces.drawing import Drawing
-from dpbench.suite.views import Bars, Heatmap, Lines
+
+if TYPE_CHECKING:  # The command line imports this module, and `--help` cannot afford these.
+    import pandas as pd
+
+    from dpbench.suite.views import Bars, Heatmap, Lines
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,8 @@ class Grid:
 class Plot:
     """Measurements to draw: `average`'s columns, with `x`, `y`, `panel` and `tip`."""
 
-    view: Lines | Heatmap | Bars
-    points: pd.DataFrame
+    view: "Lines | Heatmap | Bars"
+    points: "pd.DataFrame"
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,11 @@ def _pictures(
 ) -> Iterator[tuple[str, Picture]]:
     problem = varying(cells, problem_paths(cells))
     for _, cell in cells.iterrows():
-        score = f"{title_of(view.metric, view.labels)} {entry_of(cell).text}" if view.metric else ""
+        score = ""
+        if view.metric:
+            # Only a score over several instances has an interval, and it is not this picture's.
+            mean = "" if pd.isna(cell["ci_low"]) else " on average"
+            score = f"{title_of(view.metric, view.labels)} {entry_of(cell).text}{mean}"
         best = "Best known" if cell["reference"] == "best known" else "Optimum"
         where = ", ".join(describe(problem, cell[problem].tolist(), view.labels))
         captions = {

@@ -139,7 +139,7 @@ def test_costs_compare_with_the_direct_solver_of_the_same_problem(cell, section)
 def test_a_gallery_draws_the_shared_reference_once(full_run, hostile):
     pictures = build_report([full_run]).named()["gallery"].figure
     assert [picture.title for picture in pictures] == ["Optimum", *hostile]
-    assert pictures[1].subtitle.endswith("0.900%")
+    assert pictures[1].subtitle.endswith("0.900% on average")
 
 
 def test_a_gallery_without_its_files_says_so(cell, section):
