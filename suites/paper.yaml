@@ -257,7 +257,9 @@ views:
   - kind: heatmap
     experiment: fig8
     title: "Fig. 8: Subproblem values during construction"
-    caption: Accuracy of the predicted size of the best subset of the first i numbers with sum j.
+    caption: >-
+      Accuracy of the predicted size of the best subset of the first i numbers with sum j. Sums
+      over 10 i cannot occur, and are blank.
     metric: step_accuracy_by_query
     x: query
     y: step

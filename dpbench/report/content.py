@@ -35,6 +35,9 @@ class Entry:
         return "; ".join(filter(None, [self.interval_text, self.detail]))
 
 
+ABSENT = Entry("–")
+
+
 @dataclass(frozen=True)
 class Grid:
     """A table."""
@@ -45,8 +48,10 @@ class Grid:
     @property
     def numeric(self) -> list[bool]:
         """Whether each column holds numbers."""
-        columns = range(len(self.headings))
-        return [any(row[column].number is not None for row in self.rows) for column in columns]
+        return [
+            any(entry.number is not None or entry is ABSENT for entry in column)
+            for column in zip(*self.rows, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

@@ -17,23 +17,25 @@ def default_views(experiment: str, title: str, rows: pd.DataFrame) -> Iterator[A
     metric = next(iter(quality_metrics(rows)), None)
     if metric:
         yield from _sweep(experiment, title, metric, rows)
-    for name, own in rows[rows[BREAKDOWN].notna().any(axis=1)].groupby("metric", sort=False):
-        common: dict[str, Any] = {
-            "experiment": experiment,
-            "title": f"{title}, {name}",
-            "metric": name,
-        }
-        if own["query"].isna().all():
-            yield Lines(**common, x="step")
-        elif own["step"].isna().all():
-            yield Bars(**common)
-        else:
-            yield Heatmap(**common, x="query", y="step")
+    yield from _breakdowns(experiment, title, rows)
     builders = rows[rows[["decoder", "solver"]].notna().any(axis=1)]
     if not builders.empty:
         score = next(iter(quality_metrics(builders)), None)
         yield Gallery(experiment=experiment, title=f"{title}, one instance", metric=score)
         yield Costs(experiment=experiment, title=f"{title}, costs")
+
+
+def _breakdowns(experiment: str, title: str, rows: pd.DataFrame) -> Iterator[AnyView]:
+    """The first metric by query, the first by step, and the first by both."""
+    given = rows[BREAKDOWN].notna()
+    for row in rows[given.any(axis=1) & ~given.duplicated()].itertuples():
+        common: dict[str, Any] = {"experiment": experiment, "metric": row.metric}
+        if row.query is None:
+            yield Lines(**common, title=f"{title}, by step", x="step")
+        elif row.step is None:
+            yield Bars(**common, title=f"{title}, by query")
+        else:
+            yield Heatmap(**common, title=f"{title}, by step and query", x="query", y="step")
 
 
 def _sweep(experiment: str, title: str, metric: str, rows: pd.DataFrame) -> Iterator[AnyView]:

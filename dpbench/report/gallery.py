@@ -36,11 +36,11 @@ def gallery(view: Gallery, rows: pd.DataFrame, runs: Mapping[str, Results]) -> S
     if len(cells) > MOST_CELLS:
         notes.insert(0, f"These are the first {MOST_CELLS} of {len(cells):,} cells.")
 
-    found: dict[tuple[str, str, str], Picture] = {}
+    found: dict[tuple[str, object, str], Picture] = {}
     try:
         for role, picture in _pictures(view, cells.head(MOST_CELLS), runs):
             # Cells share their reference, and variants of a method often share their reservoir.
-            owner = picture.title if role == "solution" else picture.method or ""
+            owner = picture.method if role == "reservoir" else (picture.title, picture.subtitle)
             found.setdefault((role, owner, repr(picture.drawing)), picture)
     except InputError as error:
         raise Unavailable(str(error)) from None

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dpbench.report.content import Entry, Grid, Plot, Section
+from dpbench.report.content import ABSENT, Entry, Grid, Plot, Section
 from dpbench.report.points import average, describe, notes_on, notes_on_repeats
 from dpbench.report.rows import Unavailable, select
-from dpbench.report.wording import ABSENT, count, entry_of, some, spell, title_of
+from dpbench.report.wording import count, entry_of, some, spell, title_of
 from dpbench.suite.views import Bars, Heatmap, Lines
 
 

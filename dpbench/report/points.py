@@ -62,7 +62,7 @@ def _distinguishing(rows: pd.DataFrame, shared: list[str], shown: Sequence[str])
         if name != "per_feature":
             causes.discard("train")  # It can follow from a width, but no width follows from it.
         follows = done.groupby(list(causes), dropna=False, sort=False)[name].nunique(dropna=False)
-        differs_from_unfinished = done[name].nunique(dropna=False) == 1
+        differs_from_unfinished = done[name].nunique(dropna=False) == 1 and not _is_seed(name)
         if (follows > 1).any() or differs_from_unfinished:
             kept.append(name)
     return [name for name in differing if name in kept]

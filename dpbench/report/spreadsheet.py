@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from dpbench.files.atomic import replacing
-from dpbench.report.content import Entry, Report, Section
-from dpbench.report.wording import ABSENT, printable
+from dpbench.report.content import ABSENT, Entry, Report, Section
+from dpbench.report.wording import printable
 
 
 def write_csv(report: Report, folder: Path) -> Path:

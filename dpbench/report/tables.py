@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from dpbench.report.content import Entry, Grid, Section
+from dpbench.report.content import ABSENT, Entry, Grid, Section
 from dpbench.report.points import average, notes_on, notes_on_repeats, problem_paths
 from dpbench.report.rows import COSTS, quality_metrics, select, unknown_metric
-from dpbench.report.wording import ABSENT, entry_of, measured, some, title_of
+from dpbench.report.wording import entry_of, measured, some, title_of
 from dpbench.suite.views import Costs, Table
 
 _COSTS_EXPLAINED = (

@@ -23,8 +23,6 @@ _TITLES = {
 # Control characters but the line break, those that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
-ABSENT = Entry("–")
-
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or a typesetter."""

@@ -162,6 +162,14 @@ def test_default_views_follow_what_the_experiment_varies(cell, store, sweep, kin
     assert (figure.figure.view.kind, figure.figure.view.x) == (kind, x)
 
 
+def test_default_views_draw_each_shape_of_breakdown_once(cell, store):
+    places = [{"query": 1}, {"step": 1}, {"query": 1, "step": 1}]
+    cells = [cell("A", {f"a{k}": 1.0, f"b{k}": 2.0}, **place) for k, place in enumerate(places)]
+    _, *figures = build_report([store([cell("A", {"gap": 1.0}), *cells])]).findings
+    drawn = [(section.figure.view.kind, section.figure.view.metric) for section in figures]
+    assert drawn == [("bars", "a0"), ("lines", "a1"), ("heatmap", "a2")]
+
+
 def test_runs_are_compared_in_one_view_and_one_colour(cell, store):
     runs = [
         store([cell("A", {"gap": gap}, {"seed": seed})], [{"kind": "table"}], name=name)

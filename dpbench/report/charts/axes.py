@@ -17,8 +17,9 @@ def continuous(
     extent: dict[str, Any] = {"domain": list(limits), "clamp": True} if limits else {"padding": 12}
     low, high = limits or (values.min(), values.max())
     if not log:
-        step: Any = 1 if (values % 1 == 0).all() else alt.Undefined
-        axis = alt.Axis(tickCount=6, tickMinStep=step)
+        axis = alt.Axis(tickCount=6)
+        if 0 < high - low < 6 and not limits and (values % 1 == 0).all():
+            axis = alt.Axis(values=list(range(int(low), int(high) + 1)), format=",d")
         return {"scale": alt.Scale(zero=False, nice=False, **extent), "axis": axis}
     multiples = [1] if high > 300 * low else [1, 2, 5] if high > 5 * low else range(1, 10)
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

@@ -49,7 +49,7 @@ def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
         *[level.mark_rule(**stroke).encode(y, TIP)] * (len(places) < len(points)),
         placed.mark_line(**stroke).encode(y),
         placed.mark_rule().encode(low, alt.Y2("ci_high:Q")),
-        placed.mark_point(filled=True, size=60, opacity=1).encode(y, shape, TIP),
+        placed.mark_point(filled=True, size=85, opacity=1).encode(y, shape, TIP),
     ]
     data = points[["panel", "label", "x", "value", *_INTERVAL, "tip"]]
     legend = 7 * min(int(series["label"].str.len().max()), 43) + 28
