@@ -7,7 +7,7 @@ import numpy as np
 from dpbench.errors import InputError
 from dpbench.files.bundle import read_bundle, write_bundle
 from dpbench.interfaces.instances import Array
-from dpbench.interfaces.readout import Linear, Predictor
+from dpbench.interfaces.readout import Linear
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.interfaces.source import Source
 from dpbench.interfaces.target import Target
@@ -43,7 +43,7 @@ def read_model(path: Path, registry: Registry) -> Model:
         source = registry.create(Source, header["source"])
         reservoir = registry.create(Reservoir, header["reservoir"], source.family)
         target = registry.create(Target, header["target"], source.family)
-        predictors: dict[int, Predictor] = {
+        predictors = {
             int(size): Linear(
                 arrays[f"weights_{size}"],
                 arrays[f"bias_{size}"],
@@ -60,7 +60,20 @@ def read_model(path: Path, registry: Registry) -> Model:
     now = _probe(source, reservoir)
     if now.shape != then.shape or not np.allclose(now, then, rtol=1e-4, atol=1e-6):
         raise InputError(f"{reservoir.name} has changed since {path} was trained; train it again")
-    return Model(source, reservoir, target, predictors, *facts)
+    like = source.example()
+    for size, predictor in predictors.items():
+        width = reservoir.width(like.take(slice(1), np.arange(size)[None]) if size else like)
+        if not _fits(predictor, width):
+            raise InputError(f"{path} is damaged: its weights do not match {reservoir.name}")
+    return Model(source, reservoir, target, dict(predictors), *facts)
+
+
+def _fits(predictor: Linear, width: int) -> bool:
+    columns = np.arange(width) if predictor.columns is None else predictor.columns
+    shaped = predictor.weights.shape == (len(columns), *predictor.bias.shape)
+    return (
+        shaped and columns.dtype.kind in "iu" and bool(((columns >= 0) & (columns < width)).all())
+    )
 
 
 def _probe(source: Source, reservoir: Reservoir) -> Array:
