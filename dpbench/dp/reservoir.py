@@ -1,13 +1,19 @@
 """A reservoir whose features are the cells of a circuit."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dpbench.dp.circuit import Circuit
+from dpbench.errors import TooLarge
 from dpbench.interfaces.instances import Array
 from dpbench.interfaces.reservoir import Reservoir
+
+if TYPE_CHECKING:
+    from dpbench.dp.head import Head
+
+_SMALL_SIZE = 10
 
 
 class CircuitReservoir(Reservoir):
@@ -39,5 +45,26 @@ class CircuitReservoir(Reservoir):
 
     def ranking(self, like: Any) -> Array:
         """The thinnest layers first: in a DP over subsets, the smallest and the largest subsets."""
-        layers = self.circuit(like.size).wiring.layers[: self.width(like)]
+        layers = self.layers(like)
         return np.lexsort((layers, np.bincount(layers)[layers]))
+
+    def layers(self, like: Any) -> Array:
+        return self.circuit(like.size).wiring.layers[: self.width(like)]
+
+    def head(self, like: Any, depth: int) -> tuple[Array, Array]:
+        head, count = self._cut(like, depth)
+        return head.origins[:count], head.wiring.layers[:count]
+
+    def head_features(self, instances: Any, depth: int) -> Array:
+        head, count = self._cut(instances, depth)
+        return head.evaluate(self.weights(instances).reshape(len(instances), -1), np.arange(count))
+
+    def _cut(self, like: Any, depth: int) -> tuple["Head", int]:
+        """The circuit of the first layers, and how many of its cells are columns."""
+        from dpbench.dp.head import cut
+
+        head = cut(self.circuit(like.size), depth, self.circuit(min(like.size, _SMALL_SIZE)))
+        try:
+            return head, int(np.searchsorted(head.origins, self.width(like)))
+        except TooLarge:  # Then the last cells, which `width` may leave out, are far off.
+            return head, head.cells

@@ -33,17 +33,25 @@ class Wiring(NamedTuple):
     layers: Array
     """The length of the longest chain of cells that ends in each cell."""
 
+    @property
+    def layer_by_layer(self) -> bool:
+        """Whether the recurrence finishes each layer before it starts on the next."""
+        return bool((np.diff(self.layers[np.argsort(self.slots)]) >= 0).all())
+
 
 @lru_cache(maxsize=64)
 def wire(recurrence: Callable[..., Terms], size: tuple[int, ...], cells: int) -> Wiring:
     """Run and check a recurrence. Raises `InputError` for a read before a write."""
     with global_compiler_lock:  # Wiring is compilation, and timings leave this lock's time out.
-        terms = _collect(recurrence, size, cells)
-        inputs = max(0, -1 - int(terms.min(initial=0)))
-        starts, pairs = np.empty(cells + 1, np.uint32), np.empty((len(terms), 2), np.uint32)
-        slots, layers = np.zeros(cells, np.uint32), np.zeros(cells, np.int32)
-        linked = _link(terms, inputs, starts, pairs, slots, layers)
-    name = recurrence.__name__
+        return wire_terms(recurrence.__name__, _collect(recurrence, size, cells), cells)
+
+
+def wire_terms(name: str, terms: Array, cells: int) -> Wiring:
+    """The wiring of a recurrence's int32 terms, (terms, 3)."""
+    inputs = max(0, -1 - int(terms.min(initial=0)))
+    starts, pairs = np.empty(cells + 1, np.uint32), np.empty((len(terms), 2), np.uint32)
+    slots, layers = np.zeros(cells, np.uint32), np.zeros(cells, np.int32)
+    linked = _link(terms, inputs, starts, pairs, slots, layers)
     if linked < len(terms):
         cell, a, b = terms[linked].tolist()
         raise InputError(f"{name} yields ({cell}, {a}, {b}), {_fault(terms[: linked + 1], cells)}")

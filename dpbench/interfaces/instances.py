@@ -40,6 +40,13 @@ class Instances(ABC):
         """
         raise Unsupported(f"{self.family} cannot be viewed as {view!r}")
 
+    def scrambled(self, seed: int) -> Self:
+        """The same information in an arrangement that means nothing, as a control.
+
+        Every instance undergoes one permutation, which depends on the seed and not on the batch.
+        """
+        raise Unsupported(f"{self.family} cannot be scrambled")
+
     @classmethod
     def from_rows(cls, rows: Array) -> Self:
         """Instances from a matrix with one row each, as a scikit-learn Pipeline passes them."""

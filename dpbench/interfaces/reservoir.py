@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from dpbench.errors import Unsupported
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.drawing import Drawing
 from dpbench.interfaces.instances import Array
@@ -50,6 +51,19 @@ class Reservoir(Component):
         sub-instance's own. The result is (subsets, columns).
         """
         return None
+
+    def layers(self, like: Any) -> Array:
+        """The stage of the computation that gives each column, counted from 0."""
+        raise Unsupported(f"{self.name} has no layers")
+
+    def head(self, like: Any, depth: int) -> tuple[Array, Array]:
+        """The columns of the first `depth` layers, in increasing order, and the layer of each."""
+        layers = self.layers(like)
+        return np.flatnonzero(layers < depth), layers[layers < depth]
+
+    def head_features(self, instances: Any, depth: int) -> Array:
+        """The features in those columns. Override it to leave the later layers uncomputed."""
+        return self.select(instances, self.head(instances, depth)[0])
 
     def draw(self, instance: Any) -> Drawing | None:
         """A picture of what the reservoir computes on a batch of one."""

@@ -31,6 +31,13 @@ class DecSSP(Reservoir):
         prefixes = range(1, like.size + 1)
         return [f"decssp[{i},{j}]" for i in prefixes for j in range(1, i * like.max_value + 1)]
 
+    def layers(self, like: Numbers) -> Array:
+        rows = np.arange(like.size)
+        return rows.repeat((rows + 1) * like.max_value)
+
+    def head_features(self, instances: Numbers, depth: int) -> Array:
+        return self.features(Numbers(instances.values[:, :depth], instances.max_value))
+
     def locate(self, like: Numbers, keep: Array, columns: Array) -> Array | None:
         """The table of the first numbers is the start of the whole table."""
         if (keep != np.arange(keep.shape[1])).any():

@@ -1,6 +1,7 @@
 """A batch of subset-sum instances."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from dpbench import Array, InputError, Instances, TooLarge, parallel
 MAX_COUNT = 10_000
 MAX_VALUE = 10**14
 """With `MAX_COUNT`, this keeps every sum within int64."""
+MAX_SCRAMBLED = 10**7
 
 
 class Numbers(Instances):
@@ -69,6 +71,15 @@ class Numbers(Instances):
         """The numbers as fractions of `max_value`."""
         return self.values / self.max_value if view == "inputs" else super().vectors(view)
 
+    def scrambled(self, seed: int) -> Self:
+        """The values 1 to `max_value` trade places. A new order of items would change no sum."""
+        if self.max_value > MAX_SCRAMBLED:
+            raise TooLarge(
+                f"numbers up to {self.max_value:,} are past the limit of {MAX_SCRAMBLED:,} "
+                "for scrambling"
+            )
+        return type(self)(_stand_ins(self.max_value, seed)[self.values - 1], self.max_value)
+
     def spread(
         self, kernel: Callable[..., None], *arrays: Array, cells: int = 0, **settings: int
     ) -> None:
@@ -82,6 +93,11 @@ class Numbers(Instances):
             len(self),
             grain,
         )
+
+
+@lru_cache(maxsize=4)
+def _stand_ins(max_value: int, seed: int) -> Array:
+    return np.random.default_rng(seed).permutation(max_value) + 1
 
 
 def _batch(values: ArrayLike) -> Array:

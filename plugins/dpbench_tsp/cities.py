@@ -1,7 +1,7 @@
 """A batch of travelling-salesman instances."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -149,6 +149,22 @@ class Cities(Instances):
             above = np.triu_indices(self.size, 1)
             return np.ascontiguousarray(self.costs[:, *above], np.float64)
         return super().vectors(view)
+
+    def scrambled(self, seed: int) -> Self:
+        """The edges trade costs, each with its way back. No points fit the result."""
+        sources = _shuffled_edges(self.size, seed)
+        return type(self)(None, self.costs.reshape(len(self), -1).take(sources, axis=1))
+
+
+@lru_cache(maxsize=32)
+def _shuffled_edges(n: int, seed: int) -> Array:
+    """The flat place in the old matrix of each cost in the new one, (n, n)."""
+    starts, ends = np.triu_indices(n, 1)
+    order = np.random.default_rng(seed).permutation(len(starts))
+    sources = np.zeros((n, n), np.intp)
+    sources[starts, ends] = (starts * n + ends)[order]
+    sources[ends, starts] = (ends * n + starts)[order]
+    return sources
 
 
 def _batch(values: ArrayLike, what: str) -> Array:

@@ -1,0 +1,19 @@
+"""What the reservoirs that are made from another one share."""
+
+from typing import Any
+
+from dpbench import Reservoir
+
+_TABLES = {"cities": "maxtsp", "numbers": "decssp"}
+
+
+class Transform(Reservoir):
+    """A reservoir made from another."""
+
+    of: Reservoir
+    """The reservoir that it is made from."""
+
+    @classmethod
+    def examples(cls, family: str) -> list[dict[str, Any]]:
+        """Parameters to check it with."""
+        return [{"of": _TABLES[family]}] if family in _TABLES else []
