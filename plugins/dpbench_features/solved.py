@@ -29,8 +29,7 @@ class Solved(Reservoir):
         return self
 
     @classmethod
-    def examples(cls, family: str) -> list[dict[str, Any]]:
-        """Parameters to check it with."""
+    def examples(cls, family: str | None) -> list[dict[str, Any]]:
         return [{"solver": "exact", "target": _TARGETS[family]}] if family in _TARGETS else []
 
     def features(self, instances: Instances) -> Array:

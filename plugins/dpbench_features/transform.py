@@ -14,6 +14,5 @@ class Transform(Reservoir):
     """The reservoir that it is made from."""
 
     @classmethod
-    def examples(cls, family: str) -> list[dict[str, Any]]:
-        """Parameters to check it with."""
+    def examples(cls, family: str | None) -> list[dict[str, Any]]:
         return [{"of": _TABLES[family]}] if family in _TABLES else []

@@ -21,7 +21,7 @@ class Truncate(Transform):
     """How many. In Held-Karp, k layers hold the paths to and through up to k cities."""
 
     @classmethod
-    def examples(cls, family: str) -> list[dict[str, Any]]:
+    def examples(cls, family: str | None) -> list[dict[str, Any]]:
         return [example | {"layers": 2} for example in super().examples(family)]
 
     def features(self, instances: Instances) -> Array:

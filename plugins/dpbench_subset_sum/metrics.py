@@ -7,6 +7,12 @@ import numpy as np
 from dpbench import Array, Measure
 
 
+def error(found: Array, optimal: Array) -> Measure:
+    """The share of queries answered wrongly, after rounding. It also takes (batch,)."""
+    right = (np.round(found) == optimal) | (np.isnan(found) & np.isnan(optimal))
+    return Measure("error", 100 * (~right).reshape(len(right), -1).mean(axis=1))
+
+
 def accuracies(found: Array, optimal: Array, sums: Sequence[int]) -> list[Measure]:
     """Shares of right answers. That over reachable sums is left out if there are none."""
     unreachable = np.isnan(optimal)
@@ -14,6 +20,7 @@ def accuracies(found: Array, optimal: Array, sums: Sequence[int]) -> list[Measur
     right = equal | (unreachable & np.isnan(found))
     measures = [
         Measure("accuracy", 100 * right.mean(axis=1)),
+        error(found, optimal),
         Measure("unreachable", 100 * unreachable.mean(axis=1)),
         Measure("accuracy_by_query", right * np.float32(100), queries=sums),
     ]

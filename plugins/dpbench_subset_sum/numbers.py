@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,7 +81,7 @@ class Numbers(Instances):
         return type(self)(_stand_ins(self.max_value, seed)[self.values - 1], self.max_value)
 
     def spread(
-        self, kernel: Callable[..., None], *arrays: Array, cells: int = 0, **settings: int
+        self, kernel: Callable[..., None], *arrays: Array, cells: int = 0, **settings: Any
     ) -> None:
         """Run `kernel(values, *arrays, **settings)` with the instances shared among the cores.
 

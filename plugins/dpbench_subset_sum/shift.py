@@ -3,6 +3,7 @@
 `row[j]` is the merit of the best subset with sum j, or 0 if there is none. With no gain, that is
 the decision problem. For the optimal size, the upper half of a cell counts the subset's numbers and
 the lower half has a bit for each of the latest `WORD` numbers, so backtracking goes word by word.
+A gain of None counts subsets instead: `row[j] += row[j - number]`.
 
 Indices are cast to `uintp` where numba's check for negative ones would keep a loop scalar.
 """
@@ -27,6 +28,7 @@ _EMPTY = 1 << (WORD - 1)
 @intrinsic
 def _relax(_: Any, rows: Any, source: Any, number: Any, gain: Any) -> Any:
     """The recurrence on one vector of cells. Rows are too short for LLVM to vectorise a loop."""
+    counts = gain == types.none
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         lanes = 8 * VECTOR // rows.dtype.bitwidth
@@ -35,6 +37,9 @@ def _relax(_: Any, rows: Any, source: Any, number: Any, gain: Any) -> Any:
         places = start, builder.gep(start, [arguments[2]])
         origin, goal = (builder.bitcast(place, vector.as_pointer()) for place in places)
         rest, skipped = builder.load(origin, align=1), builder.load(goal, align=1)
+        if counts:
+            builder.store(builder.add(skipped, rest), goal, align=1)
+            return
         zero, first_lane = vector(None), ir.VectorType(ir.IntType(32), lanes)(None)
         gains = builder.insert_element(zero, arguments[3], ir.IntType(32)(0))
         gains = builder.shuffle_vector(gains, zero, first_lane)
@@ -43,17 +48,17 @@ def _relax(_: Any, rows: Any, source: Any, number: Any, gain: Any) -> Any:
         best = builder.select(builder.icmp_unsigned(">", taken, skipped), taken, skipped)
         builder.store(best, goal, align=1)
 
-    return types.void(rows, types.intp, types.intp, rows.dtype), generate
+    return types.void(rows, types.intp, types.intp, gain if counts else rows.dtype), generate
 
 
 @intrinsic
 def _copy(_: Any, goal: Any, at: Any, source: Any, start: Any, size: Any) -> Any:
-    """memcpy between byte arrays, at flat offsets. A loop would finish each row byte by byte."""
+    """memcpy between arrays of one type, at flat offsets. A loop would end rows cell by cell."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         to = _address(context, builder, goal, *arguments[:2])
         origin = _address(context, builder, source, *arguments[2:4])
-        cgutils.raw_memcpy(builder, to, origin, arguments[4], 1)
+        cgutils.raw_memcpy(builder, to, origin, arguments[4], goal.dtype.bitwidth // 8)
 
     return types.void(goal, types.intp, source, types.intp, types.intp), generate
 
@@ -82,7 +87,7 @@ def _reset(rows: Array, merit: int) -> None:
 
 
 @jit
-def _admit(rows: Array, group: Array, item: int, max_value: int, gain: int) -> None:
+def _admit(rows: Array, group: Array, item: int, max_value: int, gain: int | None) -> None:
     """Let the subsets of each instance in `group` use one more of its numbers."""
     lanes, length = VECTOR // rows.itemsize, rows.shape[1]
     for member in range(len(group)):
@@ -94,18 +99,37 @@ def _admit(rows: Array, group: Array, item: int, max_value: int, gain: int) -> N
 
 
 @jit
-def fill_tables(numbers: Array, tables: Array, max_value: int) -> None:
-    """Whether the first i numbers reach each sum up to i * `max_value`, for each i in turn."""
-    rows = _new_rows(numbers.shape[1] * max_value + 1, np.uint8)
+def fill_tables(
+    numbers: Array, tables: Array, max_value: int, merit: int, gain: int | None
+) -> None:
+    """The row of the first i numbers, for sums up to i * `max_value`, for each i in turn."""
+    rows = _new_rows(numbers.shape[1] * max_value + 1, tables.dtype)
     for base in range(0, len(numbers), len(rows)):
         group = numbers[base : base + len(rows)]
-        _reset(rows, 1)
+        _reset(rows, merit)
         for item in range(numbers.shape[1]):
-            _admit(rows, group, item, max_value, 0)
+            _admit(rows, group, item, max_value, gain)
             start = max_value * (item * (item + 1) // 2)
             for member in range(len(group)):
                 goal, source = (base + member) * tables.shape[1] + start, member * rows.shape[1] + 1
                 _copy(tables, goal, rows, source, (item + 1) * max_value)  # type: ignore[call-arg]
+
+
+@jit
+def fill_last_rows(
+    numbers: Array, cells: Array, max_value: int, gain: int | None, first: int
+) -> None:
+    """The row of all numbers, for sums from `first` on, when the empty subset has merit 1."""
+    sums = cells.shape[1]
+    rows = _new_rows(first + sums, cells.dtype)
+    for base in range(0, len(numbers), len(rows)):
+        group = numbers[base : base + len(rows)]
+        _reset(rows, 1)
+        for item in range(numbers.shape[1]):
+            _admit(rows, group, item, max_value, gain)
+        for member in range(len(group)):
+            goal, source = (base + member) * sums, member * rows.shape[1] + first
+            _copy(cells, goal, rows, source, sums)  # type: ignore[call-arg]
 
 
 @jit

@@ -35,7 +35,7 @@ class UniformNumbers(Source):
         places = np.argsort(order, axis=1)[:, :, None]
 
         def own_sums(answers: Array) -> Array:
-            return answers[..., : instances.max_sum]
+            return answers[..., : instances.max_sum] if answers.ndim > 1 else answers
 
         def own_order(subsets: Array) -> Array:
             return pack(np.take_along_axis(unpack(own_sums(subsets), self.count), places, axis=1))

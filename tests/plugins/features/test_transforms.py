@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import dpbench
-from dpbench import InputError, Reservoir, TooLarge, Unsupported
+from dpbench import InputError, Reservoir, TooLarge, Unsupported, weight
 from dpbench.registry import installed
 from dpbench_subset_sum import Numbers
 from dpbench_tsp import Cities
@@ -90,7 +90,6 @@ def test_truncated_subinstances_are_located(of, draw):
 @pytest.mark.parametrize(
     ("spec", "n", "error", "message"),
     [
-        ({"name": "truncate", "of": "matching", "layers": 2}, 30, TooLarge, "layer by layer"),
         ({"name": "truncate", "of": "maxtsp", "layers": 2}, 70, TooLarge, "64 bits"),
         ({"name": "pool", "of": "input"}, 5, Unsupported, "input has no layers"),
         ({"name": "scrambled", "of": "input"}, 5, Unsupported, "needs coordinates"),
@@ -99,6 +98,31 @@ def test_truncated_subinstances_are_located(of, draw):
 def test_what_cannot_be_transformed_is_refused(spec, n, error, message):
     with pytest.raises(error, match=message):
         dpbench.features(cities(n), spec)
+
+
+def test_a_recurrence_in_any_order_is_read_to_its_end():
+    def set_sums(n):
+        for members in range(1, 1 << n):
+            yield (
+                members - 1,
+                (members & members - 1) - 1,
+                weight((members & -members).bit_length() - 1),
+            )
+
+    class SetSums(dpbench.CircuitReservoir):
+        name = "set-sums"
+
+        def circuit(self, size):
+            return dpbench.Circuit(set_sums, (size,), 2**size - 1)
+
+        def weights(self, instances):
+            return instances.values
+
+    cut, powers = create("truncate", of=SetSums(), layers=2), 2 ** np.arange(12)
+    expected = [members for members in range(1, 2**12) if members.bit_count() <= 2]
+    assert cut.features(Numbers.from_values(powers)).tolist() == [expected]
+    with pytest.raises(TooLarge, match="does not go layer by layer"):
+        cut.width(numbers(30))
 
 
 def test_too_many_layers_are_refused(monkeypatch):

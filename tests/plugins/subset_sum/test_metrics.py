@@ -35,6 +35,7 @@ def test_value_metrics_on_a_worked_example():
     predicted = np.array([[1.4, 0.6, nan, nan], [1, 2.2, 0.1, nan]])
     found = figures(MaxSSP().judge_values(predicted, test, train))
     assert found["accuracy"] == 75
+    assert found["error"] == 25
     assert found["accuracy_reachable"] == pytest.approx(80)
     assert found["unreachable"] == 37.5
     assert found["accuracy_by_query"].tolist() == [100, 100, 0, 100]
@@ -51,7 +52,7 @@ def test_kappas_when_the_naive_model_is_perfect(size, kappa):
 def test_a_miss_is_wrong_even_where_the_sum_is_unreachable():
     target = MaxSSP(sum=3)
     measures = target.judge_solutions(np.array([[-np.inf], [nan]]), sample([[2, 2]] * 2, target))
-    assert figures(measures).keys() == {"accuracy", "unreachable", "accuracy_by_query"}
+    assert figures(measures).keys() == {"accuracy", "error", "unreachable", "accuracy_by_query"}
     assert figures(measures)["accuracy"] == 50
     assert measures[-1].queries == [3]
 

@@ -1,0 +1,121 @@
+"""The targets that put each number in a group. A solution gives the groups, (batch, count)."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from dpbench import Array, InvalidSolution, Measure, Sample, Target
+from dpbench_subset_sum.judged import NumberTarget
+from dpbench_subset_sum.numbers import Numbers
+from dpbench_subset_sum.splits import Bins, Machines, Split, exact_type
+
+_BLOCK_SETS = 2**21
+
+
+class Partition(Split, NumberTarget):
+    """Values are whole numbers, (batch,), and lower is better."""
+
+    @abstractmethod
+    def heuristic(self, instances: Numbers) -> Array:
+        """Good solutions, found quickly."""
+
+    @abstractmethod
+    def lower_bound(self, instances: Numbers) -> Array:
+        """What no solution can beat."""
+
+    def values(self, instances: Numbers) -> Array:
+        return self.score(instances, self.optimum(instances))
+
+    def optimum(self, instances: Numbers) -> Array:
+        """The DP runs only where the heuristic is above the lower bound."""
+        n = instances.size
+        circuit, groups = self.circuit(n), self.heuristic(instances)
+        doubtful = np.flatnonzero(self.score(instances, groups) > self.lower_bound(instances))
+        block = _BLOCK_SETS >> n
+        for start in range(0, len(doubtful), block):
+            rows = doubtful[start : start + block]
+            weights = self.weights(instances.take(rows))
+            sets = circuit.trace(weights, np.arange(1 << n), n, exact_type(instances))
+            groups[rows] = (sets[:, None] >> np.arange(n)[:, None] & 1).argmax(axis=2)
+        return groups
+
+    def judge_values(self, predicted: Array, test: Sample, train: Sample) -> list[Measure]:
+        mape = Target.judge_values(self, predicted, test, train)
+        return super().judge_values(predicted, test, train) + mape
+
+    def judge_solutions(self, achieved: Array, test: Sample) -> list[Measure]:
+        gap = Target.judge_solutions(self, achieved, test)
+        return super().judge_solutions(achieved, test) + gap
+
+    def describe(self, instance: Numbers, value: Array, solution: Array) -> dict[str, Any]:
+        """The positions in each group that is not empty, counted from 1."""
+        groups = [np.flatnonzero(solution[0] == group) + 1 for group in np.unique(solution[0])]
+        parts = sorted(positions.tolist() for positions in groups)
+        return {"value": value[0].item(), "solution": parts}
+
+
+class Makespan(Machines, Partition):
+    """The least that the busiest of some identical machines must take, of jobs of these lengths."""
+
+    default_solvers = ("exact", "longest-processing-time")
+
+    def heuristic(self, instances: Numbers) -> Array:
+        from dpbench_subset_sum.greedy import fill_least_loaded
+
+        groups = np.empty_like(instances.values)
+        instances.spread(fill_least_loaded, groups, machines=min(self.machines, instances.size))
+        return groups
+
+    def lower_bound(self, instances: Numbers) -> Array:
+        return np.maximum(_share(instances, self.machines), instances.values.max(axis=1))
+
+    def score(self, instances: Numbers, solutions: Array) -> Array:
+        return _loads(instances, solutions, self.machines).max(axis=0)
+
+
+class BinPacking(Bins, Partition):
+    """The fewest bins of one capacity that hold all the numbers."""
+
+    default_solvers = ("exact", "first-fit-decreasing")
+
+    def heuristic(self, instances: Numbers) -> Array:
+        from dpbench_subset_sum.greedy import fill_first_fit
+
+        groups = np.empty_like(instances.values)
+        instances.spread(fill_first_fit, groups, capacity=self.capacity_for(instances))
+        return groups
+
+    def lower_bound(self, instances: Numbers) -> Array:
+        capacity = self.capacity_for(instances)
+        large = np.count_nonzero(instances.values > capacity // 2, axis=1)
+        return np.maximum(_share(instances, capacity), large)
+
+    def score(self, instances: Numbers, solutions: Array) -> Array:
+        loads, capacity = _loads(instances, solutions, instances.size), self.capacity_for(instances)
+        if loads.max() > capacity:
+            raise InvalidSolution(f"a bin of {capacity:,} holds {loads.max():,}")
+        return np.count_nonzero(loads, axis=0)
+
+    def describe(self, instance: Numbers, value: Array, solution: Array) -> dict[str, Any]:
+        capacity = {"capacity": self.capacity_for(instance)}
+        return capacity | super().describe(instance, value, solution)
+
+
+def _share(instances: Numbers, divisor: int) -> Array:
+    """The total over the divisor, rounded up."""
+    return -(-np.einsum("bi->b", instances.values) // divisor)
+
+
+def _loads(instances: Numbers, groups: Array, count: int) -> Array:
+    """The sum of each group, (count, batch)."""
+    shape, batch = instances.values.shape, len(instances)
+    if groups.shape != shape or groups.dtype.kind not in "iu":
+        found = f"{groups.dtype} of shape {groups.shape}"
+        raise InvalidSolution(f"groups must be integers of shape {shape}, not {found}")
+    if groups.min() < 0 or groups.max() >= count:
+        raise InvalidSolution(f"groups must be numbered from 0 to {count - 1}")
+    places = groups.astype(np.int64, copy=False) * batch + np.arange(batch)[:, None]
+    loads = np.zeros(count * batch, np.int64)
+    np.add.at(loads, places.ravel(), instances.values.ravel())
+    return loads.reshape(count, batch)
