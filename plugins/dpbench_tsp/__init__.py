@@ -4,8 +4,8 @@ from dpbench import Component, hookimpl
 from dpbench_tsp.cities import Cities
 from dpbench_tsp.estimates import RandomTours, SqrtNA
 from dpbench_tsp.files import READERS
-from dpbench_tsp.reservoirs import LongestPaths, Matchings
-from dpbench_tsp.shortest_tour import ShortestTour
+from dpbench_tsp.problems import PROBLEMS
+from dpbench_tsp.rivals import RIVALS
 from dpbench_tsp.solvers import SOLVERS
 from dpbench_tsp.source import UniformCities
 
@@ -14,5 +14,4 @@ __all__ = ["Cities"]
 
 @hookimpl
 def dpbench_components() -> list[type[Component]]:
-    reservoirs: list[type[Component]] = [LongestPaths, Matchings, SqrtNA, RandomTours]
-    return [UniformCities, *READERS, *reservoirs, ShortestTour, *SOLVERS]
+    return [UniformCities, *READERS, *PROBLEMS, SqrtNA, RandomTours, *SOLVERS, *RIVALS]

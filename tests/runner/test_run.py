@@ -10,7 +10,7 @@ from dpbench.results import Results
 from dpbench.runner.intervals import estimate
 from dpbench.suite.cell import derive_seed
 from dpbench_tsp import Cities
-from dpbench_tsp.reservoirs import LongestPaths
+from dpbench_tsp.problems.tours import LongestPaths
 from dpbench_tsp.source import UniformCities
 
 SQUARE = "x,y\n0,0\n500,10\n1000,0\n1000,1000\n500,990\n0,1000\n"

@@ -8,7 +8,8 @@ import dpbench
 from dpbench_features.concat import Concat
 from dpbench_features.polynomial import Polynomial
 from dpbench_tsp import Cities
-from dpbench_tsp.reservoirs import LongestPaths, Matchings
+from dpbench_tsp.problems.matching import Matchings
+from dpbench_tsp.problems.tours import LongestPaths
 
 POINTS = np.random.default_rng(0).random((20, 5, 2))
 CITIES = Cities.from_points(POINTS)

@@ -1,32 +1,29 @@
-"""The target `mintsp`."""
+"""The targets `mintsp` and `maxtsp`, whose tours can be built move by move."""
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dpbench import Array, Drawing, Draws, InvalidSolution, Question, SequentialTarget
+from dpbench import Array, Draws, InvalidSolution, Question, SequentialTarget
 from dpbench_tsp.cities import Cities
-from dpbench_tsp.files.tour import format_tour, read_tour
+from dpbench_tsp.problems.tours import MAX_DP_CITIES, Longest, Shortest, TourGoal
 from dpbench_tsp.recurrences import departures, path_cell, path_cells, tours
 
-MAX_DP_CITIES = 20
-"""The wiring takes 380 MB here. Larger instances go to an integer programme."""
 
+class _TourLength(TourGoal, SequentialTarget):
+    """The sum of a tour's costs. Past the dynamic programme's reach, an integer one takes over."""
 
-class ShortestTour(SequentialTarget):
-    """The shortest closed tour through all cities. A solution lists them, from city 0."""
-
-    name = "mintsp"
-    family = "cities"
-    default_solvers = ("exact", "local-search")
+    @property
+    def sign(self) -> int:
+        """What lengths are multiplied by, so that the lowest is best."""
+        return 1 if self.semiring == "min-plus" else -1
 
     def values(self, instances: Cities) -> Array:
         if instances.size > MAX_DP_CITIES:
             return self.score(instances, self.optimum(instances))
-        length = _evaluate(instances, [path_cells(instances.size)])[:, 0]
+        length = self._evaluate(instances, [path_cells(instances.size)])[:, 0]
         return length.astype(instances.costs.dtype)
 
     def optimum(self, instances: Cities) -> Array:
@@ -35,9 +32,9 @@ class ShortestTour(SequentialTarget):
         if n > MAX_DP_CITIES:
             from dpbench_tsp.integer_programme import shortest_tour
 
-            return np.array([shortest_tour(matrix) for matrix in costs])
+            return np.array([shortest_tour(self.sign * matrix) for matrix in costs])
         weights = costs.reshape(-1, n * n)
-        return tours(n, "min-plus").trace(weights, departures(n), n, instances.exact_type)
+        return tours(n, self.semiring).trace(weights, departures(n), n, instances.exact_type)
 
     def score(self, instances: Cities, solutions: Array) -> Array:
         costs = instances.costs
@@ -50,23 +47,6 @@ class ShortestTour(SequentialTarget):
             raise InvalidSolution(f"{solutions[wrong]} does not visit each city once")
         return lengths
 
-    def describe(self, instance: Cities, value: Array, solution: Array) -> dict[str, Any]:
-        legend = instance.legend
-        numbers = legend.numbers if legend else range(1, instance.size + 1)
-        answer = {"value": value[0].item(), "solution": [numbers[city] for city in solution[0]]}
-        if legend and legend.names:
-            answer["names"] = [legend.names[city] for city in solution[0]]
-        return answer
-
-    def draw(self, instance: Cities, solution: Array) -> Drawing | None:
-        return instance.drawing(solution[0], np.roll(solution[0], -1))
-
-    def format_solution(self, instance: Cities, solution: Array) -> str:
-        return format_tour(instance, solution[0])
-
-    def read_solution(self, instance: Cities, path: Path) -> Array:
-        return read_tour(path, instance)
-
     def lesson_sizes(self, like: Cities) -> Sequence[int]:
         return range(3, like.size + 1)
 
@@ -77,10 +57,10 @@ class ShortestTour(SequentialTarget):
         return np.sort(np.argsort(priorities)[:, :size])
 
     def answers(self, subinstances: Cities) -> Array:
-        """The shortest path from city 0 through all cities to each of the others."""
+        """The best path from city 0 through all cities to each of the others."""
         n = subinstances.size
         everyone = (1 << (n - 1)) - 1
-        return _evaluate(subinstances, [path_cell(n, everyone, end) for end in range(1, n)])
+        return self._evaluate(subinstances, [path_cell(n, everyone, end) for end in range(1, n)])
 
     def start(self, instances: Cities) -> Array:
         return np.tile(np.arange(instances.size), (len(instances), 1, 1))
@@ -97,7 +77,8 @@ class ShortestTour(SequentialTarget):
         from dpbench_tsp.moves import rank_moves
 
         paths = answers.astype(np.float64, copy=False)
-        return rank_moves(instances.costs, states, instances.size - step, paths)
+        lengths = rank_moves(instances.costs, states, instances.size - step, paths)
+        return lengths if self.sign > 0 else -lengths
 
     def advance(self, instances: Cities, states: Array, step: int, moves: Array) -> Array:
         from dpbench_tsp.moves import make_moves
@@ -106,13 +87,26 @@ class ShortestTour(SequentialTarget):
         return states
 
     def finish(self, instances: Cities, states: Array) -> Array:
-        lengths = [self.score(instances, beam.copy()) for beam in states.swapaxes(0, 1)]
+        lengths = [self.sign * self.score(instances, beam.copy()) for beam in states.swapaxes(0, 1)]
         return states[np.arange(len(states)), np.argmin(lengths, axis=0)]
 
+    def _evaluate(self, cities: Cities, cells: list[int]) -> Array:
+        weights = cities.costs.reshape(len(cities), -1)
+        return tours(cities.size, self.semiring).evaluate(
+            weights, np.array(cells), cities.exact_type
+        )
 
-def _evaluate(cities: Cities, cells: list[int]) -> Array:
-    weights = cities.costs.reshape(len(cities), -1)
-    return tours(cities.size, "min-plus").evaluate(weights, np.array(cells), cities.exact_type)
+
+class ShortestTour(Shortest, _TourLength):
+    """The shortest closed tour through all cities. A solution lists them, from city 0."""
+
+    default_solvers = ("exact", "local-search")
+
+
+class LongestTour(Longest, _TourLength):
+    """The longest closed tour through all cities. A solution lists them, from city 0."""
+
+    default_solvers = ("exact", "tour-search")
 
 
 @cache  # An import statement would cost a twentieth of a small solve.

@@ -1,0 +1,177 @@
+"""A problem states its circuit once. With `Table` it is a reservoir, and with `Goal` a target."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from dpbench import (
+    Array,
+    Circuit,
+    CircuitReservoir,
+    Component,
+    Drawing,
+    InvalidSolution,
+    Target,
+    TooLarge,
+)
+from dpbench_tsp.cities import Cities
+from dpbench_tsp.recurrences import departures
+
+_WEIGHTS_AT_ONCE = 2**20
+
+
+class Problem(Component):
+    """Only `circuit` is required. The defaults suit a closed tour that is made of plain costs."""
+
+    family = "cities"
+
+    @abstractmethod
+    def circuit(self, size: int) -> Circuit:
+        """The circuit for this many cities. Its last cell is the optimal value."""
+
+    def weights(self, instances: Cities, dtype: Any = np.float32) -> Array:
+        """The circuit's inputs, (batch, ...), at least as precise as `dtype`."""
+        return instances.costs
+
+    def summands(self, n: int) -> int:
+        """The most costs that a value adds up."""
+        return n
+
+    def trace(self, instances: Cities) -> Array:
+        """The optimal solutions that the circuit leads to."""
+        return self.follow(instances, departures(instances.size), instances.size)
+
+    def lines(self, solution: Array) -> tuple[Array, Array]:
+        """The cities that a solution's edges leave, and those that they reach."""
+        return solution, np.roll(solution, -1, -1)
+
+    def number_type(self, instances: Cities) -> type:
+        """The fastest type that holds any value."""
+        if instances.costs.dtype.kind == "f":
+            return np.float64
+        bound = instances.largest_cost * self.summands(instances.size)
+        if bound >= 2**63:
+            raise TooLarge(f"with such costs, {self.name} can overflow 64-bit integers")
+        return np.int32 if bound < 2**31 else np.int64
+
+    def follow(self, instances: Cities, labels: Array, length: int) -> Array:
+        """The labels of the weights in each optimal solution, (batch, length), padded with -1."""
+        dtype = self.number_type(instances)
+        weights = self.weights(instances, dtype).reshape(len(instances), -1)
+        return self.circuit(instances.size).trace(weights, labels, length, dtype)
+
+    def in_blocks(self, work: Callable[[Cities], Array], instances: Cities) -> Array:
+        """`work` on few instances at a time, if their weights far outnumber their costs."""
+        inputs = self.circuit(instances.size).wiring.inputs
+        step = 32 * (1 + _WEIGHTS_AT_ONCE // 32 // max(inputs, 1))
+        if len(instances) <= step or inputs <= (instances.size + 1) ** 2:
+            return work(instances)
+        tops = range(0, len(instances), step)
+        return np.concatenate([work(instances.take(slice(top, top + step))) for top in tops])
+
+
+class Table(Problem, CircuitReservoir):
+    """Every cell but the optimal value, as features."""
+
+    def width(self, like: Cities) -> int:
+        return super().width(like) - 1
+
+    def draw(self, instance: Cities) -> Drawing | None:
+        return instance.drawing(*self.lines(self.trace(instance)[0]))
+
+
+class SetTable(Table):
+    """A table whose cells each depend on nothing but city 0, a set of the others and a tag."""
+
+    @abstractmethod
+    def keys(self, n: int) -> list[tuple[int, int]]:
+        """Each cell's set (bit c - 1 for city c) and tag."""
+
+    @abstractmethod
+    def label(self, members: int, tag: int) -> str:
+        """The name of a cell."""
+
+    def names(self, like: Cities) -> list[str]:
+        width = self.width(like)
+        return [self.label(*key) for key in self.keys(like.size)[:width]]
+
+    def locate(self, like: Cities, keep: Array, columns: Array) -> Array | None:
+        if keep[:, 0].any() or like.size > 56:  # A key leaves seven bits to its tag.
+            return None
+        wanted = _packed_keys(self, keep.shape[1])[0][columns]
+        members = wanted >> np.arange(7, 6 + keep.shape[1])[:, None] & 1
+        wanted = (1 << 6 + keep[:, 1:]) @ members | wanted & 127
+        keys, order = _packed_keys(self, like.size)
+        cells = order.take(np.searchsorted(keys[order], wanted), mode="clip")
+        return cells if np.array_equal(keys[cells], wanted) else None
+
+
+@lru_cache(maxsize=64)
+def _packed_keys(table: SetTable, n: int) -> tuple[Array, Array]:
+    """Each feature's key as one integer, and the order that sorts them."""
+    keys = np.array([members << 7 | tag for members, tag in table.keys(n)], np.int64)
+    keys = keys[: table.circuit(n).cells - 1]
+    return keys, np.argsort(keys)
+
+
+class Goal(Problem, Target):
+    """The last cell, as the value to be found. A subclass adds `score`."""
+
+    def values(self, instances: Cities) -> Array:
+        circuit = self.circuit(instances.size)
+
+        def evaluate(block: Cities) -> Array:
+            dtype = self.number_type(block)
+            weights = self.weights(block, dtype).reshape(len(block), -1)
+            last = circuit.evaluate(weights, np.array([circuit.cells - 1]), dtype)
+            return last[:, 0].astype(block.costs.dtype)
+
+        return self.in_blocks(evaluate, instances)
+
+    def optimum(self, instances: Cities) -> Array:
+        return self.in_blocks(self.trace, instances)
+
+    def groups(self, solution: Array) -> Any:
+        """One solution's cities, as a list or as a list of lists."""
+        return solution.tolist()
+
+    def describe(self, instance: Cities, value: Array, solution: Array) -> dict[str, Any]:
+        legend, cities = instance.legend, self.groups(solution[0])
+        numbers = legend.numbers if legend else range(1, instance.size + 1)
+        answer = {"value": value[0].item(), "solution": _renamed(cities, numbers)}
+        if legend and legend.names:
+            answer["names"] = _renamed(cities, legend.names)
+        return answer
+
+    def draw(self, instance: Cities, solution: Array) -> Drawing | None:
+        return instance.drawing(*self.lines(solution[0]))
+
+
+def _renamed(cities: Any, names: Any) -> Any:
+    return [_renamed(part, names) for part in cities] if isinstance(cities, list) else names[cities]
+
+
+def visits(instances: Cities, solutions: Array, *shape: int) -> Array:
+    """How often each solution, which must have this shape, lists each city: (batch, n)."""
+    batch, n = len(instances), instances.size
+    if solutions.shape != (batch, *shape) or solutions.dtype.kind not in "iu":
+        found = f"{solutions.dtype} of shape {solutions.shape}"
+        raise InvalidSolution(f"solutions must be integers of shape {(batch, *shape)}, not {found}")
+    listed = solutions.reshape(batch, -1).astype(np.int64, copy=False)
+    require((listed >= 0) & (listed < n), solutions, f"list only cities 0 to {n - 1}")
+    places = listed + n * np.arange(batch)[:, None]
+    return np.bincount(places.ravel(), minlength=batch * n).reshape(batch, n)
+
+
+def require(holds: Array, solutions: Array, rule: str) -> None:
+    """Raise `InvalidSolution` for the first solution whose row of `holds` is not all true."""
+    if not holds.all():
+        raise InvalidSolution(f"{solutions[np.nonzero(~holds)[0][0]].tolist()} does not {rule}")
+
+
+def edge_costs(instances: Cities, starts: Array, ends: Array) -> Array:
+    """The costs from `starts` to `ends`, which are (batch, edges)."""
+    return instances.costs[np.arange(len(instances))[:, None], starts, ends]

@@ -1,0 +1,89 @@
+"""Cheap heuristics for every problem on cities: a construction, then local search."""
+
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from dpbench import Array, Solver, Target, TooLarge, parallel
+from dpbench_tsp.cities import Cities
+from dpbench_tsp.problems.k_tour import KTourGoal
+from dpbench_tsp.problems.matching import MatchingGoal
+from dpbench_tsp.problems.routing import RoutingGoal
+
+MAX_SEARCH_CITIES = 2_000
+"""The searches try all pairs of cities, and some do so once for each city."""
+
+
+class _Rival(Solver):
+    family = "cities"
+
+    def _run(self, kernel: Callable[[Array, Array], None], costs: Array, width: int) -> Array:
+        """The integers, (batch, width), that `kernel(float64 costs, integers)` fills in."""
+        n = costs.shape[1]
+        if n > MAX_SEARCH_CITIES:
+            raise TooLarge(f"{n:,} cities are past {self.name}'s limit of {MAX_SEARCH_CITIES:,}")
+        real, found = costs.astype(np.float64, copy=False), np.zeros((len(costs), width), np.int64)
+        parallel(lambda rows: kernel(real[rows], found[rows]), len(found), 1 + 20_000 // n**2)
+        return found
+
+
+class TourSearch(_Rival):
+    """Nearest neighbour, then 2-opt and Or-opt. For `bottleneck`, on a high power of the costs."""
+
+    name = "tour-search"
+    targets = ("mintsp", "maxtsp", "bottleneck", "latency")
+
+    def solve(self, instances: Cities, target: Target) -> Array:
+        from dpbench_tsp.rivals.tours import search
+
+        flags = target.name == "maxtsp", target.name == "bottleneck", target.name == "latency"
+        return self._run(lambda c, tours: search(c, tours, *flags), instances.costs, instances.size)
+
+
+class DropAdd(_Rival):
+    """Cheapest insertion up to k cities, then exchanges of one city, 2-opt and Or-opt."""
+
+    name = "drop-add"
+    targets = ("k-tour",)
+
+    def solve(self, instances: Cities, target: Target) -> Array:
+        from dpbench_tsp.rivals.tours import drop_and_add
+
+        return self._run(
+            drop_and_add, instances.costs, cast(KTourGoal, target).stops(instances.size)
+        )
+
+
+class PairExchange(_Rival):
+    """Pair each city with the nearest free one, then let two pairs exchange partners."""
+
+    name = "pair-exchange"
+    targets = ("matching",)
+
+    def solve(self, instances: Cities, target: Target) -> Array:
+        from dpbench_tsp.rivals.pairs import exchange_partners
+
+        matching = cast(MatchingGoal, target)
+        costs = matching.weights(instances)
+        return matching.pairs(self._run(exchange_partners, costs, costs.shape[1]), instances.size)
+
+
+class RouteSearch(_Rival):
+    """Savings for `capacitated-routing`, or a tour cut in equal parts, then local search."""
+
+    name = "route-search"
+    targets = ("minmax-routing", "capacitated-routing")
+
+    def solve(self, instances: Cities, target: Target) -> Array:
+        from dpbench_tsp.rivals.routes import search
+
+        routing, n = cast(RoutingGoal, target), instances.size
+        limits = routing.most_routes(n), routing.most_customers(n)
+        flags = target.name == "minmax-routing", instances.symmetric
+        return self._run(
+            lambda c, stops: search(c, stops, *limits, *flags), instances.costs, 2 * n - 1
+        )
+
+
+RIVALS = (TourSearch, DropAdd, PairExchange, RouteSearch)
