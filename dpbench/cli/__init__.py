@@ -5,8 +5,10 @@ import sys
 
 import typer
 
+from dpbench.cli.check import check
 from dpbench.cli.console import Notices, say
 from dpbench.cli.list import list_components
+from dpbench.cli.new_plugin import new_plugin
 from dpbench.cli.report import report
 from dpbench.cli.run import run
 from dpbench.cli.solve import solve
@@ -23,6 +25,8 @@ app.command()(run)
 app.command()(report)
 app.command()(solve)
 app.command("list")(list_components)
+app.command()(new_plugin)
+app.command()(check)
 
 
 def main() -> None:

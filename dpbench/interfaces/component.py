@@ -57,6 +57,11 @@ class Component(Settings):
         """Each field by its key in a suite. An alias frees a key such as `width` for a method."""
         return {info.alias or field: field for field, info in cls.model_fields.items()}
 
+    @classmethod
+    def examples(cls, family: str) -> list[dict[str, Any]]:
+        """The parameters that `dpbench check` tries on a family, which is "" for a readout."""
+        return [{}]
+
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Component):

@@ -1,5 +1,7 @@
 """Several reservoirs side by side."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
@@ -13,6 +15,10 @@ class Concat(Reservoir):
 
     parts: tuple[Reservoir, ...] = Field(min_length=1)
     """The reservoirs."""
+
+    @classmethod
+    def examples(cls, family: str) -> list[dict[str, Any]]:
+        return [{"parts": ["input", {"name": "elm", "width": 8}]}]
 
     def width(self, like: Instances) -> int:
         return sum(part.width(like) for part in self.parts)

@@ -128,6 +128,7 @@ class SubsetCount(SumTarget):
     """The number of subsets with a given sum. A solution is a stated count, which may be wrong."""
 
     name = "countssp"
+    optimises = False
 
     def values(self, instances: Numbers) -> Array:
         return self._last_row(instances, count_type(instances.size), None)
