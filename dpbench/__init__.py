@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from dpbench.interfaces.readout import Examples, Linear, Predictor, Readout  # noqa: F401
     from dpbench.interfaces.reservoir import Reservoir  # noqa: F401
     from dpbench.interfaces.sequential import Question, SequentialTarget  # noqa: F401
-    from dpbench.interfaces.solver import Solver  # noqa: F401
+    from dpbench.interfaces.solver import Attempt, Solver  # noqa: F401
     from dpbench.interfaces.source import Adaptation, Draws, Source  # noqa: F401
     from dpbench.interfaces.target import Target  # noqa: F401
     from dpbench.memory import require_memory  # noqa: F401
@@ -48,7 +48,7 @@ _EXPORTS = {
     "interfaces.readout": "Examples Linear Predictor Readout",
     "interfaces.reservoir": "Reservoir",
     "interfaces.sequential": "Question SequentialTarget",
-    "interfaces.solver": "Solver",
+    "interfaces.solver": "Attempt Solver",
     "interfaces.source": "Adaptation Draws Source",
     "interfaces.target": "Target",
     "memory": "require_memory",

@@ -87,6 +87,7 @@ experiments:
       - {name: ngrc, label: NG-RC-INPUT, degree: [2, 3]}
       - {name: ngrc, label: NG-RC-DIST, of: distances, degree: [1, 2]}
     targets: [mintsp]
+    save_models: false
 
   fig5bc:
     title: Subset sizes against the size of the training set
@@ -99,6 +100,7 @@ experiments:
       - {name: elm, label: ELM, activation: sigmoid, weights: uniform, width: [33, 68, 137, 275, 550, 1101, 2203]}
       - {name: ngrc, label: NG-RC, degree: [2, 3, 4, 5]}
     targets: [maxssp, minssp]
+    save_models: false
 
   fig6:
     title: Tours against the number of selected features
@@ -124,6 +126,7 @@ experiments:
       - {name: elm, label: ELM, activation: sigmoid, weights: uniform, width: {match: decssp}}
       - {name: ngrc, label: NG-RC, degree: {match: decssp}}
     targets: [maxssp, minssp]
+    save_models: false
 
   fig8: &subsets-by-method
     title: Subproblem values during construction

@@ -14,7 +14,9 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
         raise InputError(f"there is no file {path}")
     readers = registry.classes(Reader, family)
     found, refusals = [], []
-    for reader in (reader for reader in readers if path.suffix.lower() in reader.suffixes):
+    for reader in sorted(readers, key=lambda reader: reader.on_request):
+        if path.suffix.lower() not in reader.suffixes or (reader.on_request and found):
+            continue
         try:
             found.append(reader().read(path))
         except InputError as error:

@@ -19,6 +19,13 @@ class Measure:
     unit: str = "%"
     queries: Sequence[int] | None = None
     """Makes this a breakdown, with one figure for each query: (resamples, queries)."""
+    quantile: float | None = None
+    """Makes this a quantile of one score for each instance, in place of their mean."""
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether it is the plain mean of one score for each instance, which can be paired."""
+        return self.samples.ndim == 1 and self.statistic is None and self.quantile is None
 
 
 class Sample(Protocol):

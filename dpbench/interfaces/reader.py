@@ -14,6 +14,8 @@ class Reader(Component):
     kind: ClassVar[str] = "reader"
     suffixes: ClassVar[tuple[str, ...]]
     """In lower case, with the dot. Readers of different families may share a suffix."""
+    on_request: ClassVar[bool] = False
+    """Whether it leaves a file that other families also read to them, unless its own is named."""
 
     @abstractmethod
     def read(self, path: Path) -> Instances:

@@ -1,12 +1,22 @@
 """A conventional method to compare with."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from dpbench.errors import Unsupported
 from dpbench.interfaces.component import Component
+from dpbench.interfaces.drawing import Drawing
 from dpbench.interfaces.instances import Array
+from dpbench.interfaces.measure import Measure
 from dpbench.interfaces.target import Target
+
+
+class Attempt(NamedTuple):
+    """Solutions, and facts about the search for them, such as how often it needed a repair."""
+
+    solutions: Array
+    measures: Sequence[Measure] = ()
 
 
 class Solver(Component):
@@ -19,6 +29,14 @@ class Solver(Component):
     @abstractmethod
     def solve(self, instances: Any, target: Target) -> Array:
         """Solutions, in the form that `target.score` takes. Raises `Unsupported` or `TooLarge`."""
+
+    def attempt(self, instances: Any, target: Target) -> Attempt:
+        """What a run calls in place of `solve`. Override it to record measures as well."""
+        return Attempt(self.solve(instances, target))
+
+    def draw(self, instance: Any, target: Target) -> dict[str, Drawing]:
+        """Pictures of its work on a batch of one, by the names that a gallery can `show`."""
+        return {}
 
     def require_target(self, target: Target) -> None:
         """Raise `Unsupported` for a target that is not among `targets`."""

@@ -22,6 +22,8 @@ class Target(Component):
     kind: ClassVar[str] = "target"
     reference: ClassVar[str] = "proved"
     """What `values` are: "proved" or "best known"."""
+    optimises: ClassVar[bool] = True
+    """False if an answer can miss on either side, as a count can."""
     default_solvers: ClassVar[tuple[str, ...]] = ("exact",)
     """`solve` uses the first of these that accepts the instance."""
 
@@ -47,11 +49,15 @@ class Target(Component):
 
     def judge_values(self, predicted: Array, test: Sample, train: Sample) -> list[Measure]:
         """The metrics of predicted values, which are shaped like `test.values`."""
-        return [Measure("mape", _percent_error(predicted, test.values))]
+        return _percent_errors("mape", predicted, test.values)
 
     def judge_solutions(self, achieved: Array, test: Sample) -> list[Measure]:
         """The metrics of solutions, from what `score` gave them."""
-        return [Measure("gap", _percent_error(achieved, test.values))]
+        return _percent_errors("gap", achieved, test.values)
+
+    def judge_choices(self, solutions: Array, test: Sample) -> list[Measure]:
+        """Metrics that need the solutions themselves, such as their cost under other data."""
+        return []
 
     def judge_split(self, test: Sample, train: Sample) -> list[Measure]:
         """Metrics of the data rather than of a method, such as how far the two sets overlap."""
@@ -74,8 +80,10 @@ class Target(Component):
         raise Unsupported(f"{self.name} has no file format for solutions")
 
 
-def _percent_error(found: Array, reference: Array) -> Array:
+def _percent_errors(metric: str, found: Array, reference: Array) -> list[Measure]:
     error = np.abs(found - reference)
     with np.errstate(divide="ignore", invalid="ignore"):
         relative = np.where(error == 0, 0, error / np.abs(reference))
-    return 100 * relative.reshape(len(relative), -1).mean(axis=1)
+    percent = 100 * relative.reshape(len(relative), -1).mean(axis=1)
+    tail = [Measure(f"{metric}_p99", percent, quantile=0.99)] if len(percent) >= 100 else []
+    return [Measure(metric, percent), *tail]

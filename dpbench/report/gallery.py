@@ -75,4 +75,7 @@ def _pictures(
         }
         for role, drawing in runs[cell["run"]].drawings(cell["cell"]).items():
             if role in view.show and drawing.points:
-                yield role, Picture(*captions[role], drawing)
+                yield (
+                    role,
+                    Picture(*captions.get(role, (cell["label"], role, cell["method"])), drawing),
+                )

@@ -20,6 +20,7 @@ _TITLES = {
     "train": "Training instances",
     "per_feature": "Training instances per feature",
 }
+_SUFFIXES = {"_p99": ", 99th percentile", "_difference": " less the baseline's"}
 # Control characters but the line break, those that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,6 +32,9 @@ def printable(text: str) -> str:
 
 def title_of(name: str, labels: Mapping[str, str]) -> str:
     """What to call a metric or a parameter."""
+    for suffix, words in _SUFFIXES.items():
+        if name.endswith(suffix) and name not in labels:
+            return title_of(name.removesuffix(suffix), labels) + words
     plain = name if "." in name else name.replace("_", " ").capitalize()
     return labels.get(name, _TITLES.get(name, plain))
 

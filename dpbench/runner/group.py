@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from dpbench.errors import InputError
 from dpbench.interfaces.instances import Array, Instances
+from dpbench.interfaces.solver import Attempt
 from dpbench.memory import chunks
 from dpbench.model import Model
 from dpbench.runner.judging import Answers, Outcome, judge
@@ -71,13 +73,18 @@ def _run_solver(cell: Cell, workspace: Workspace) -> Outcome:
     solver, instances = cell.solver, workspace.test_sample(cell).instances
     assert solver is not None
 
-    def solve(rows: slice) -> Array:
-        return solver.solve(instances.take(rows), cell.target)
+    def solve(rows: slice) -> Attempt:
+        return solver.attempt(instances.take(rows), cell.target)
 
     solve(_WARM_UP if instances.size <= 20 else slice(1))
     parts = chunks(len(instances), 8 * instances.size**2)
-    found, seconds = timed_steadily(lambda: [solve(rows) for rows in parts])
-    return judge(cell, None, Answers(np.concatenate(found), seconds), workspace)
+    attempts, seconds = timed_steadily(lambda: [solve(rows) for rows in parts])
+    found, measured = zip(*attempts, strict=True)
+    measures = [
+        replace(pieces[0], samples=np.concatenate([piece.samples for piece in pieces]))
+        for pieces in zip(*measured, strict=True)
+    ]
+    return judge(cell, None, Answers(np.concatenate(found), seconds, None, measures), workspace)
 
 
 def _apply_models(

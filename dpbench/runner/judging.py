@@ -1,6 +1,6 @@
 """From what a method answered to what is stored of its cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -14,6 +14,7 @@ from dpbench.interfaces.measure import Measure, Sample
 from dpbench.model import Model
 from dpbench.runner.intervals import estimate
 from dpbench.runner.samples import FirstRows
+from dpbench.runner.weights import weight_arrays
 from dpbench.runner.workspace import Workspace
 from dpbench.suite.cell import Cell, TestFile
 
@@ -27,6 +28,8 @@ class Answers:
     found: Array
     marginal_seconds: float
     table_seconds: float | None = None
+    measures: Sequence[Measure] = ()
+    """What a solver recorded of its search."""
 
 
 @dataclass
@@ -41,7 +44,9 @@ def judge(cell: Cell, model: Model | None, answers: Answers, workspace: Workspac
     """Only the target scores."""
     target, test, found = cell.target, workspace.test_sample(cell), answers.found
     builds = model is None or model.builds_solutions
-    measures = target.judge_solutions(target.score(test.instances, found), test) if builds else []
+    measures = (
+        [*_judge_solutions(cell, found, test, workspace), *answers.measures] if builds else []
+    )
     steps: list[dict[str, Any]] = []
     if model and cell.recipe:
         stream = workspace.stream(model.source, cell.seed, "train", 0)
@@ -63,10 +68,26 @@ def judge(cell: Cell, model: Model | None, answers: Answers, workspace: Workspac
             "note": (model and model.note) or None,
             "device": "cpu",
         },
+        "means": {measure.metric: measure.unit for measure in measures if measure.is_mean},
         "drawings": {role: asdict(drawing) for role, drawing in drawings if drawing},
     }
-    arrays = {f"scores_{m.metric}": np.asarray(m.samples) for m in measures if m.queries is None}
+    scored = (m for m in measures if m.queries is None and m.quantile is None)
+    arrays = {f"scores_{m.metric}": np.asarray(m.samples) for m in scored}
+    if model and cell.breakdown and isinstance(test, FirstRows):
+        arrays |= weight_arrays(model, test.instances)
     return Outcome(header, arrays | {"solutions" if builds else "predictions": found[:_EXAMPLES]})
+
+
+def _judge_solutions(cell: Cell, found: Array, test: Sample, workspace: Workspace) -> list[Measure]:
+    target = cell.target
+    achieved = target.score(test.instances, found)
+    measures = target.judge_solutions(achieved, test) + target.judge_choices(found, test)
+    if cell.rivals_values and cell.source:
+        stream = workspace.stream(cell.source, cell.seed, "train", 0)
+        train = FirstRows(stream.lesson(target), len(found))
+        known = {measure.metric for measure in measures}
+        measures += [m for m in target.judge_values(achieved, test, train) if m.metric not in known]
+    return measures
 
 
 def _step_rows(model: Model, test: FirstRows, train: FirstRows) -> Iterator[dict[str, Any]]:
@@ -110,3 +131,5 @@ def _drawings(
     with suppress(Unsupported):
         if cell.recipe:
             yield "reservoir", cell.recipe.reservoir.draw(first)
+        if cell.solver:
+            yield from cell.solver.draw(first, target).items()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from dpbench.files.bundle import read_bundle, write_bundle
 from dpbench.files.model import can_be_written, read_model, write_model
 from dpbench.model import Model
 from dpbench.results import RESULTS_FILE, Results, cell_path, write_results
+from dpbench.runner.differences import paired_differences
 from dpbench.runner.judging import Outcome
 from dpbench.suite.cell import Cell, Recipe
 from dpbench.suite.plan import Plan
@@ -27,6 +29,7 @@ class Store:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self._plan = folder, plan
         self._headers: dict[str, Any] = {}
+        self._differences = cache(partial(paired_differences, folder))
         for key in {cell.key for cell in plan.cells}:
             with suppress(OSError, InputError):  # A missing or damaged cell is computed again.
                 self._headers[key] = read_bundle(cell_path(folder, key), "cell", arrays=False)[0]
@@ -99,7 +102,10 @@ class Store:
             return [common | {"status": "pending", "reason": "not run yet"}]
         header = self._headers[cell.key]
         common |= header["columns"] | {"status": "ok", "model": self._model_name(cell)}
-        return [common | row for row in header["rows"]]
+        rows, baseline = header["rows"], self._plan.baselines.get(cell)
+        if baseline and baseline.key in self._headers and not baseline.problem:
+            rows = rows + self._differences(cell.key, baseline.key)
+        return [common | row for row in rows]
 
     def _model_path(self, recipe: Recipe) -> Path:
         use = "solutions" if recipe.sequential else "values"

@@ -1,22 +1,24 @@
 """Fits the models of recipes that share a source and a reservoir."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
-from typing import cast
+from typing import TypeAlias, cast
 
 import numpy as np
 
 from dpbench.errors import InputError
-from dpbench.interfaces.instances import Array
+from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.readout import Examples, Predictor
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.interfaces.sequential import SequentialTarget
 from dpbench.model import WHOLE, Model
+from dpbench.runner.policy import met_lessons
 from dpbench.runner.samples import Lesson, Stream
 from dpbench.runner.timing import timed
 from dpbench.suite.cell import Recipe
 
+Members: TypeAlias = list[tuple[Recipe, Lesson]]
 _PROBE = np.arange(64)
 
 
@@ -28,19 +30,12 @@ def lesson_sizes(recipe: Recipe) -> Sequence[int]:
 
 
 def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
-    """Readouts of one class that see the same sub-instances are fitted together."""
-    together: dict[object, list[tuple[Recipe, Lesson]]] = defaultdict(list)
-    probe = stream.take(_PROBE) if recipes[0].sequential else None
-    for recipe in recipes:
-        for size in lesson_sizes(recipe):
-            lesson = stream.lesson(recipe.target, size)
-            keep = None if probe is None else lesson.keep(probe, _PROBE)
-            shared = size, type(recipe.readout), None if keep is None else keep.tobytes()
-            together[shared].append((recipe, lesson))
+    """A model for each recipe, from the stream's first rows."""
     predictors: dict[Recipe, dict[int, Predictor]] = defaultdict(dict)
     widths: dict[Recipe, int] = defaultdict(int)
     seconds: dict[Recipe, float] = defaultdict(float)
-    for members in together.values():
+
+    def fit(members: Members) -> None:
         examples = _examples(members)
         jobs = [(recipe.readout, own) for (recipe, _), own in zip(members, examples, strict=True)]
         fitted, fitting = timed(partial(_fit, jobs))
@@ -49,6 +44,20 @@ def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
             width = examples[index].width if predictor.columns is None else len(predictor.columns)
             widths[recipe] = max(widths[recipe], width)
             seconds[recipe] += fitting + lesson.seconds(recipe.rows)
+
+    def fit_on_policy(recipe: Recipe) -> None:
+        def answer(met: Instances) -> Array:
+            predictor = predictors[recipe][met.size]
+            features = recipe.reservoir.select(met, predictor.columns)
+            return recipe.target.decode(predictor.predict(features))
+
+        for lesson in met_lessons(stream, recipe.target, recipe.rows, answer):
+            fit([(recipe, lesson)])
+
+    for members in _sharing([recipe for recipe in recipes if not recipe.on_policy], stream):
+        fit(members)
+    for recipe in (recipe for recipe in recipes if recipe.on_policy):
+        seconds[recipe] = timed(partial(fit_on_policy, recipe))[1]
     return {
         r: Model(r.source, r.reservoir, r.target, predictors[r], widths[r], seconds[r])
         for r in recipes
@@ -63,11 +72,24 @@ def checked_features(reservoir: Reservoir, table: Array, shape: tuple[int, int])
     return table
 
 
+def _sharing(recipes: Sequence[Recipe], stream: Stream) -> Iterable[Members]:
+    """Readouts of one class that see the same sub-instances are fitted together."""
+    together: dict[object, Members] = defaultdict(list)
+    for recipe in recipes:
+        probe = stream.take(_PROBE) if recipe.sequential else None
+        for size in lesson_sizes(recipe):
+            lesson = stream.lesson(recipe.target, size)
+            keep = None if probe is None else lesson.keep(probe, _PROBE)
+            shared = size, type(recipe.readout), None if keep is None else keep.tobytes()
+            together[shared].append((recipe, lesson))
+    return together.values()
+
+
 def _fit(jobs: list) -> dict[int, Predictor]:
     return dict(type(jobs[0][0]).fit_together(jobs))
 
 
-def _examples(members: list[tuple[Recipe, Lesson]]) -> list[Examples]:
+def _examples(members: Members) -> list[Examples]:
     reservoir, first = members[0][0].reservoir, members[0][1]
     like = first.take(np.arange(1))
     width, ranking = reservoir.width(like), cache(partial(reservoir.ranking, like))

@@ -42,6 +42,7 @@ class Recipe:
     target: Target
     readout: Readout
     rows: int
+    on_policy: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -64,6 +65,8 @@ class Cell:
     recipe: Recipe | None = None
     decoder: Decoder | None = None
     solver: Solver | None = None
+    rivals_values: bool = False
+    """Whether what its solver achieves is also judged as a prediction of the values."""
     breakdown: bool = False
     save_model: bool = False
     problem: Exception | None = None
@@ -76,7 +79,7 @@ class Cell:
         drawn = [self.source, self.seed] if isinstance(self.test, int) else []
         parts = [*drawn, self.target, self.decoder, self.solver]
         recipe = self.recipe and self.recipe.key
-        return digest([test, recipe, self.breakdown, *map(_identity, parts)])
+        return digest([test, recipe, self.rivals_values, self.breakdown, *map(_identity, parts)])
 
     @property
     def family(self) -> str | None:

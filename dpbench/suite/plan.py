@@ -20,6 +20,7 @@ from dpbench.interfaces.solver import Solver
 from dpbench.interfaces.source import Source
 from dpbench.interfaces.target import Target
 from dpbench.registry import Registry, installed
+from dpbench.suite.baselines import pair_with_baseline
 from dpbench.suite.cell import Cell, Recipe, TestFile, code_of, derive_seed
 from dpbench.suite.document import Document, find_suite
 from dpbench.suite.grids import MAX_CELLS, expand, match_width, matched_key, seeded
@@ -37,6 +38,8 @@ class Plan:
     overrides: list[str]
     registry: Registry
     cells: list[Cell]
+    baselines: dict[Cell, Cell]
+    """The cell that each is compared with, if its experiment names a baseline."""
 
 
 def make_plan(
@@ -61,13 +64,17 @@ def make_plan(
     if data and not Path(data).is_dir():
         raise InputError(f"the data folder {data} does not exist")
     cells: list[Cell] = []
-    for name in suite.experiments:
+    baselines: dict[Cell, Cell] = {}
+    for name, experiment in suite.experiments.items():
         planner = _Planner(document, suite, name, registry, Path(data) if data else None)
-        cells += islice(planner.cells(), MAX_CELLS + 1 - len(cells))
+        cells += (own := list(islice(planner.cells(), MAX_CELLS + 1 - len(cells))))
         if len(cells) > MAX_CELLS:
             place = document.locate(("experiments", name))
             raise TooLarge(f"{place}: the suite is past the limit of {MAX_CELLS:,} cells")
-    return Plan(suite, document.text, overrides, registry, cells)
+        if experiment.baseline is not None:
+            with document.at("experiments", name, "baseline"):
+                baselines |= pair_with_baseline(own, experiment.baseline)
+    return Plan(suite, document.text, overrides, registry, cells, baselines)
 
 
 class _Planner:
@@ -105,25 +112,30 @@ class _Planner:
                 decoders: list[Decoder | None] = [d for _, d in listed(Decoder, family)]
                 readouts = listed(Readout, family)
                 for label, reservoir in listed(Reservoir, family):
-                    assert source is not None
+                    assert source is not None and self.experiment.train is not None
                     sizes, too_large = self._training_sizes(source, reservoir)
-                    for (_, readout), (rows, shown), decoder in product(
-                        readouts, sizes, decoders or [None]
+                    policies = dict.fromkeys(self.experiment.train.on_policy)
+                    for (_, readout), (rows, shown), on_policy, decoder in product(
+                        readouts, sizes, policies, decoders or [None]
                     ):
+                        fit = target, readout, rows, on_policy
                         yield Cell(
                             **common,
                             method=label,
-                            context=context | shown,
-                            recipe=Recipe(
-                                source, seed, reservoir, bool(decoder), target, readout, rows
-                            ),
+                            context=context | shown | ({"on_policy": on_policy} if decoder else {}),
+                            recipe=Recipe(source, seed, reservoir, bool(decoder), *fit),
                             decoder=decoder,
                             save_model=self.experiment.save_models,
                             problem=missing or too_large or _undecodable(target, decoder),
                         )
                 for label, solver in listed(Solver, family):
                     yield Cell(
-                        **common, method=label, context=context, solver=solver, problem=missing
+                        **common,
+                        method=label,
+                        context=context,
+                        solver=solver,
+                        rivals_values=bool(self.experiment.reservoirs and not decoders),
+                        problem=missing,
                     )
 
     def _components(

@@ -33,6 +33,8 @@ class Train(Settings):
     """Rows for each feature, counting the constant as one."""
     max: Count | None = None
     """Leaves out the sizes above this."""
+    on_policy: Several[bool] = Field([False], min_length=1)
+    """Train each size on the sub-instances that greedy decoding meets, not on random ones."""
 
     @model_validator(mode="before")
     @classmethod
@@ -83,6 +85,8 @@ class Experiment(Settings):
     decoders: Several[Any] = []
     solvers: Several[Any] = []
     repeats: Count = 1
+    baseline: str | None = None
+    """The method whose score on each instance is subtracted from the others'."""
     breakdown: bool = False
     save_models: bool = True
 
@@ -92,6 +96,8 @@ class Experiment(Settings):
             raise ValueError("reservoirs are required, unless there are only solvers")
         if self.reservoirs and not self.train:
             raise ValueError("train is required with reservoirs")
+        if self.train and any(self.train.on_policy) and not self.decoders:
+            raise ValueError("on_policy needs decoders")
         if not self.instances and (self.reservoirs or any(test.count for test in self.test)):
             raise ValueError("instances is required, unless only solvers run on files")
         return self

@@ -108,9 +108,8 @@ class Gallery(BaseView):
     """Pictures of the first test instance."""
 
     kind: Literal["gallery"] = "gallery"
-    show: list[Literal["reference", "reservoir", "solution"]] = Field(
-        default=["reference", "solution"], min_length=1
-    )
+    show: list[str] = Field(default=["reference", "solution"], min_length=1)
+    """Of "reference", "reservoir", "solution", and the names of a solver's own pictures."""
     metric: str | None = None
     """Written above each solution."""
 
