@@ -21,7 +21,7 @@ def pair_with_baseline(cells: Sequence[Cell], baseline: str) -> dict[Cell, Cell]
             pairs[cell] = ranked[0]
         elif (
             cell.recipe
-        ):  # A solver is no nearer to one training than to another, and goes unpaired.
+        ):  # A solver is as near to one training as to another, and goes unpaired.
             raise InputError(
                 f"several cells of the baseline {baseline} could be paired with {cell.method}; "
                 "give one of them a label of its own"

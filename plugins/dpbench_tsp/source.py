@@ -20,8 +20,9 @@ class UniformCities(Source):
 
     n: int = Field(10, ge=2, le=MAX_CITIES)
     """The number of cities."""
-    order: Literal["x", "angle"] = "x"
-    """Cities are numbered from left to right, or by their angle about the centroid."""
+    order: Literal["x", "angle", "canonical"] = "x"
+    """Cities are numbered from left to right, or by their angle about the centroid. "canonical"
+    starts that round at the most central city, and goes towards its nearer neighbour in it."""
 
     def generate(self, draws: Draws) -> Cities:
         points = draws.uniform(self.n, 2)
@@ -52,7 +53,16 @@ class UniformCities(Source):
         if self.order == "x":
             return np.lexsort((points[..., 1], points[..., 0]))
         centred = points - points.mean(axis=1, keepdims=True)
-        return np.argsort(np.arctan2(centred[..., 1], centred[..., 0]), kind="stable")
+        around = np.argsort(np.arctan2(centred[..., 1], centred[..., 0]), kind="stable")
+        if self.order == "angle":
+            return around
+        rows = np.arange(len(points))[:, None]
+        places = centred[rows, around] @ [1, 1j]
+        first = np.abs(places).argmin(axis=1, keepdims=True)
+        ahead, behind = (
+            np.abs(places[rows, (first + step) % self.n] - places[rows, first]) for step in (1, -1)
+        )
+        return around[rows, (first + np.where(ahead <= behind, 1, -1) * np.arange(self.n)) % self.n]
 
 
 def _scale(costs: Array) -> Array:

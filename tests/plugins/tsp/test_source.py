@@ -26,6 +26,18 @@ def test_cities_are_uniform_and_ordered():
     assert (np.diff(angles) >= 0).all()
 
 
+def test_the_canonical_order_forgets_turns_mirrors_and_numbering():
+    source, generator = UniformCities(n=8, order="canonical"), np.random.default_rng(0)
+    cities = source.generate(Draws(0, np.arange(200)))
+    from_centre = np.linalg.norm(cities.points - cities.points.mean(axis=1, keepdims=True), axis=2)
+    assert not from_centre.argmin(axis=1).any()
+    moved = cities.points[:, generator.permutation(8)] @ [[0.6, 0.8], [0.8, -0.6]]
+    np.testing.assert_allclose(
+        source.adapt(Cities.from_points(moved)).instances.costs,
+        source.adapt(cities).instances.costs,
+    )
+
+
 @pytest.mark.parametrize("with_points", [True, False])
 def test_adapting_forgets_scale_and_place_and_can_be_undone(with_points):
     points, source = np.random.default_rng(0).random((3, 7, 2)), UniformCities(n=7)
