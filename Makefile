@@ -1,14 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
+CUDA ?= 12
 
-.PHONY: quick test lint bench
+.PHONY: quick test lint bench gpu
 
 quick: $(VENV)/.installed
 	$(VENV)/bin/dpbench run suites/quick.yaml
 	$(VENV)/bin/dpbench report --html reports/quick
 
 test: $(VENV)/.installed-dev
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses=2 --dist=loadfile
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check
@@ -18,6 +19,14 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(VENV)/bin/pytest tests/benchmarks --benchmark-only --benchmark-columns=min,median,rounds
+
+gpu:
+	$(PYTHON) -m venv .venv-gpu
+	.venv-gpu/bin/pip install --quiet --editable '.[dev,cuda$(CUDA)]'
+	.venv-gpu/bin/dpbench run quick --device cuda --out reports/quick-gpu
+	.venv-gpu/bin/pytest -m gpu
+	.venv-gpu/bin/pytest -m gpu tests/benchmarks --benchmark-only --capture=no
+	.venv-gpu/bin/dpbench run paper --device cuda --out reports/paper-gpu
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -1,43 +1,57 @@
 """The public API. Names load on first use, so that the command line starts quickly."""
 
+# ruff: noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dpbench.api import Result, features, load_model, read, run, solve  # noqa: F401
-    from dpbench.compilation import jit  # noqa: F401
-    from dpbench.dp.circuit import ONE, Circuit, Semiring, Terms, weight  # noqa: F401
-    from dpbench.dp.reservoir import CircuitReservoir  # noqa: F401
-    from dpbench.errors import InputError, InvalidSolution, TooLarge, Unsupported  # noqa: F401
-    from dpbench.files.array import read_array  # noqa: F401
-    from dpbench.files.table import Table, read_table  # noqa: F401
-    from dpbench.files.text import read_text  # noqa: F401
-    from dpbench.hookspecs import hookimpl  # noqa: F401
-    from dpbench.interfaces.component import Component  # noqa: F401
-    from dpbench.interfaces.decoder import Decoder, Oracle  # noqa: F401
-    from dpbench.interfaces.drawing import Drawing  # noqa: F401
-    from dpbench.interfaces.instances import Array, Instances  # noqa: F401
-    from dpbench.interfaces.measure import Measure, Sample  # noqa: F401
-    from dpbench.interfaces.reader import Reader  # noqa: F401
-    from dpbench.interfaces.readout import Examples, Linear, Predictor, Readout  # noqa: F401
-    from dpbench.interfaces.reservoir import Reservoir  # noqa: F401
-    from dpbench.interfaces.sequential import Question, SequentialTarget  # noqa: F401
-    from dpbench.interfaces.solver import Attempt, Solver  # noqa: F401
-    from dpbench.interfaces.source import Adaptation, Draws, Source  # noqa: F401
-    from dpbench.interfaces.target import Target  # noqa: F401
-    from dpbench.memory import require_memory  # noqa: F401
-    from dpbench.threads import limit_threads, parallel  # noqa: F401
-    from dpbench.transformer import ReservoirTransformer  # noqa: F401
+    from dpbench.api import Result, features, load_model, read, run, solve
+    from dpbench.compilation import jit
+    from dpbench.devices import (
+        array_module,
+        current_gpu,
+        launch,
+        on_gpu,
+        to_device,
+        to_host,
+        use_device,
+    )
+    from dpbench.dp.circuit import ONE, Circuit, Semiring, Terms, weight
+    from dpbench.dp.reservoir import CircuitReservoir
+    from dpbench.errors import InputError, InvalidSolution, TooLarge, Unsupported
+    from dpbench.files.array import read_array
+    from dpbench.files.table import Table, read_table
+    from dpbench.files.text import read_text
+    from dpbench.helpers import idle_workers
+    from dpbench.hookspecs import hookimpl
+    from dpbench.interfaces.component import Component
+    from dpbench.interfaces.decoder import Decoder, Oracle
+    from dpbench.interfaces.drawing import Drawing
+    from dpbench.interfaces.instances import Array, Instances
+    from dpbench.interfaces.measure import Measure, Sample
+    from dpbench.interfaces.reader import Reader
+    from dpbench.interfaces.readout import Examples, Linear, Predictor, Readout
+    from dpbench.interfaces.reservoir import Reservoir
+    from dpbench.interfaces.sequential import Question, SequentialTarget
+    from dpbench.interfaces.solver import Attempt, Solver
+    from dpbench.interfaces.source import Adaptation, Draws, Source
+    from dpbench.interfaces.target import Target
+    from dpbench.memory import chunk_bytes, require_memory
+    from dpbench.tables import tabulate
+    from dpbench.threads import limit_threads, parallel
+    from dpbench.transformer import ReservoirTransformer
 
 _EXPORTS = {
     "api": "Result features load_model read run solve",
     "compilation": "jit",
+    "devices": "array_module current_gpu launch on_gpu to_device to_host use_device",
     "dp.circuit": "ONE Circuit Semiring Terms weight",
     "dp.reservoir": "CircuitReservoir",
     "errors": "InputError InvalidSolution TooLarge Unsupported",
     "files.array": "read_array",
     "files.table": "Table read_table",
     "files.text": "read_text",
+    "helpers": "idle_workers",
     "hookspecs": "hookimpl",
     "interfaces.component": "Component",
     "interfaces.decoder": "Decoder Oracle",
@@ -51,7 +65,8 @@ _EXPORTS = {
     "interfaces.solver": "Attempt Solver",
     "interfaces.source": "Adaptation Draws Source",
     "interfaces.target": "Target",
-    "memory": "require_memory",
+    "memory": "chunk_bytes require_memory",
+    "tables": "tabulate",
     "threads": "limit_threads parallel",
     "transformer": "ReservoirTransformer",
 }

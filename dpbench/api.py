@@ -18,6 +18,7 @@ from dpbench.interfaces.target import Target
 from dpbench.memory import chunks, require_memory
 from dpbench.model import Model
 from dpbench.registry import Spec, installed
+from dpbench.tables import tabulate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,12 +86,18 @@ def run(
     seed: int | None = None,
     overrides: Iterable[str] = (),
     data: str | Path | None = None,
+    device: str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> "pd.DataFrame":
     """Run a suite as `dpbench run` does. Failed cells are rows with the status "failed"."""
+    from dpbench.runner.cluster import computing
     from dpbench.runner.run import Run
     from dpbench.suite.plan import make_plan
 
-    return Run(make_plan(suite, seed, list(overrides), data), out, list(only)).execute().frame
+    with computing(device, workers, scheduler) as cluster:
+        plan = make_plan(suite, seed, list(overrides), data)
+        return Run(plan, out, list(only)).execute(cluster=cluster).frame
 
 
 def _family(instances: object) -> str:
@@ -126,7 +133,7 @@ def _apply(model: Model, instances: Instances, target: Spec | None, decoder: Spe
     answers = []
     for rows in chunks(len(instances), 4 * model.reservoir.width(adapted.instances)):
         some = adapted.instances.take(rows)
-        answers.append(model.apply(some, model.reservoir.features(some), search))
+        answers.append(model.apply(some, tabulate(model.reservoir, some), search))
     if not model.builds_solutions:
         return Result(adapted.restore_values(np.concatenate(answers)), None, model.reservoir.name)
     solution = adapted.restore_solutions(np.concatenate(answers))

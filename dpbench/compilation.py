@@ -8,6 +8,7 @@ from typing import Any
 import numba
 from numba.core import caching
 
+from dpbench import kernel_cache  # noqa: F401
 from dpbench.fingerprint import code_digest, code_root
 
 _watched: set[Path] = set()

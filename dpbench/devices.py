@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,18 @@ from dpbench.interfaces.instances import Array
 
 _DEVICES = ("auto", "cpu", "cuda")
 _THREADS_PER_BLOCK = 256
+COMPILER_OPTIONS = ("--fmad=false",)
+"""Fused operations would round differently from the CPU kernel."""
 _THREAD_INDEX = "#define THREAD ((long long)blockIdx.x * blockDim.x + threadIdx.x)\n"
 
 _modules: ContextVar[Any] = ContextVar("array module", default=np)
+
+
+class Gpu(NamedTuple):
+    """A model of GPU, and its bytes of memory."""
+
+    name: str
+    memory: int
 
 
 def choose_device(asked: str) -> str:
@@ -83,24 +92,38 @@ def to_host(array: Any) -> Array:
     return array if array_module(array) is np else array.get()
 
 
+def take_columns(table: Array, columns: Array | None) -> Array:
+    """Those columns, or all, wherever the table is."""
+    return table if columns is None else table.take(array_module(table).asarray(columns), axis=1)
+
+
 def synchronise() -> None:
     """Wait for the work that was queued on the device in use."""
     if on_gpu():
         _cupy().cuda.runtime.deviceSynchronize()
 
 
-def gpu_memory() -> tuple[int, int]:
-    """The GPU's free and total bytes. What CuPy keeps for reuse counts as free."""
-    free, total = _cupy().cuda.runtime.memGetInfo()
-    return free + _cupy().get_default_memory_pool().free_bytes(), total
+def current_gpu() -> Gpu | None:
+    """The one in use, if any."""
+    if not on_gpu():
+        return None
+    runtime = _cupy().cuda.runtime
+    name = runtime.getDeviceProperties(runtime.getDevice())["name"].decode()
+    return Gpu(name, runtime.memGetInfo()[1])
+
+
+def free_gpu_memory() -> int:
+    """In bytes. What CuPy keeps for reuse counts as free."""
+    return _cupy().cuda.runtime.memGetInfo()[0] + _cupy().get_default_memory_pool().free_bytes()
 
 
 def describe_gpu() -> dict[str, str]:
-    """Its model, and the versions of what drives it."""
-    runtime = _cupy().cuda.runtime
-    version = runtime.runtimeGetVersion()
+    """The model of the one in use, if any, and the versions of what drives it."""
+    if not (gpu := current_gpu()):
+        return {}
+    version = _cupy().cuda.runtime.runtimeGetVersion()
     return {
-        "GPU": runtime.getDeviceProperties(runtime.getDevice())["name"].decode(),
+        "GPU": gpu.name,
         "CUDA": f"{version // 1000}.{version % 1000 // 10}",
         "cupy": _cupy().__version__,
     }
@@ -129,7 +152,8 @@ def _compiled(source: Path, kernel: str, **macros: str) -> Any:
     from numba.core.compiler_lock import global_compiler_lock
 
     with global_compiler_lock:  # Timings leave this lock's time out.
-        return _cupy().RawModule(code=cuda_code(source, **macros)).get_function(kernel)
+        module = _cupy().RawModule(code=cuda_code(source, **macros), options=COMPILER_OPTIONS)
+        return module.get_function(kernel)
 
 
 def _cupy() -> Any:

@@ -1,5 +1,7 @@
 """The errors that dpbench shows as one sentence, without a traceback."""
 
+import pickle
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -31,6 +33,17 @@ def about(subject: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{subject}: {error}") from None
+
+
+def portable(error: Exception) -> Exception:
+    """The error in a form that another process can unpickle, with its traceback as a note."""
+    trace = "".join(traceback.format_exception(error))
+    try:
+        copy = pickle.loads(pickle.dumps(error))
+    except Exception:
+        copy = RuntimeError(describe(error))
+    copy.add_note(trace)
+    return copy
 
 
 def describe(error: BaseException) -> str:

@@ -26,7 +26,7 @@ def file_digest(path: Path) -> str:
 def code_digest(module_file: Path) -> str:
     """A hash of the module's whole package or, for a lone file, of it and its local helpers."""
     root = code_root(module_file)
-    return _package_digest(root) if root.is_dir() else _files_digest(local_modules(root))
+    return _package_digest(root) if root.is_dir() else _files_digest(local_code(root))
 
 
 def code_root(module_file: Path) -> Path:
@@ -35,6 +35,12 @@ def code_root(module_file: Path) -> Path:
     while (root.parent / "__init__.py").exists():
         root = root.parent
     return root
+
+
+def local_code(script: Path) -> set[Path]:
+    """`local_modules`, and the CUDA files beside them."""
+    modules = local_modules(script)
+    return modules | {file for module in modules for file in module.parent.glob("*.cu")}
 
 
 def local_modules(script: Path) -> set[Path]:
@@ -59,7 +65,7 @@ def _imported_names(path: Path) -> Iterable[str]:
 @cache  # An imported package keeps its code for the life of the process.
 def _package_digest(root: Path) -> str:
     ignored = _PRESENTATION if root == CORE else ()
-    files = root.rglob("*.py")
+    files = [*root.rglob("*.py"), *root.rglob("*.cu")]
     return _files_digest(path for path in files if path.relative_to(root).parts[0] not in ignored)
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import psutil
 
+from dpbench.devices import current_gpu, free_gpu_memory
 from dpbench.errors import TooLarge
 
 
@@ -14,18 +15,24 @@ def machine_memory() -> int:
     return psutil.virtual_memory().total
 
 
-def require_memory(size: int, what: str) -> None:
-    """Raise `TooLarge` if `what`, which needs `size` bytes, would not fit."""
-    if size > machine_memory():
+def require_memory(size: int, what: str, gpu: bool = False) -> None:
+    """Raise `TooLarge` if `what`, of `size` bytes, would not fit in the machine or its GPU."""
+    name, memory = (gpu and current_gpu()) or ("machine", machine_memory())
+    if size > memory:
         raise TooLarge(
-            f"{what} would need {gigabytes(size)} of memory, and this machine has "
-            f"{gigabytes(machine_memory())}"
+            f"{what} would need {gigabytes(size)} of memory, and this {name} has "
+            f"{gigabytes(memory)}"
         )
 
 
-def chunks(rows: int, bytes_per_row: int) -> list[slice]:
-    """Slices of about 128 MB that cover `range(rows)`, with whole vectors for two threads."""
-    step = max(1, 2**27 // max(bytes_per_row, 1))
+def chunk_bytes(gpu: bool = False) -> int:
+    """The size of an array that passes through the machine or its GPU."""
+    return min(2**31, free_gpu_memory() // 16) if gpu else 2**27
+
+
+def chunks(rows: int, bytes_per_row: int, gpu: bool = False) -> list[slice]:
+    """Slices of about `chunk_bytes` that cover `range(rows)`, in whole vectors for two threads."""
+    step = max(1, chunk_bytes(gpu) // max(bytes_per_row, 1))
     step = -(-step // 32) * 32 if step >= 8 else step
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 

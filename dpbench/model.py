@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from dpbench.devices import take_columns
 from dpbench.interfaces.decoder import Decoder
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.readout import Predictor
@@ -13,6 +14,7 @@ from dpbench.interfaces.sequential import Question, SequentialTarget
 from dpbench.interfaces.source import Source
 from dpbench.interfaces.target import Target
 from dpbench.memory import chunks
+from dpbench.tables import stays_on_gpu, tabulate
 
 WHOLE = 0
 """In place of a size of sub-instance: the whole instance, and the target's own values."""
@@ -44,13 +46,13 @@ class Model:
         """Predicted values or solutions. Subproblems' features are read out of `table` if there."""
         if not self.builds_solutions:
             columns = self.predictors[WHOLE].columns
-            return self.answer(table if columns is None else table.take(columns, axis=1), WHOLE)
+            return self.answer(take_columns(table, columns), WHOLE)
         assert decoder is not None and isinstance(self.target, SequentialTarget)
         return decoder.decode(instances, self.target, partial(self._oracle, instances, table))
 
     def answer(self, features: Array, size: int) -> Array:
         """What the readout of one size makes of the features that it reads."""
-        return self.target.decode(self.predictors[size].predict(features))
+        return self.target.decode(self.predictors[size].apply(features))
 
     def _oracle(self, instances: Instances, table: Array, question: Question) -> Array:
         size = question.keep.shape[1]
@@ -58,23 +60,24 @@ class Model:
         if columns is None:
             columns = np.arange(self.reservoir.width(instances.take(slice(1), question.keep[:1])))
         answers = []
-        for part in chunks(len(question.rows), 8 * len(columns)):
+        for part in chunks(len(question.rows), 8 * len(columns), stays_on_gpu(self.reservoir)):
             keep = question.keep[part] if len(question.keep) > 1 else question.keep
-            features = self._features(instances, table, question.rows[part], keep, columns)
-            answers.append(self.answer(features, size))
+            answers.append(self._answers(instances, table, question.rows[part], keep, columns))
         return np.concatenate(answers) if len(answers) > 1 else answers[0]
 
-    def _features(
+    def _answers(
         self, instances: Instances, table: Array, rows: Array, keep: Array, columns: Array
     ) -> Array:
-        from dpbench.gather import distinct_rows, gather
+        from dpbench.gather import distinct_rows, read_out
 
-        subsets, which = distinct_rows(keep)
-        places = None
-        if (subsets[:, 1:] > subsets[:, :-1]).all():
-            whole = keep.shape[1] == instances.size
+        size, places = keep.shape[1], None
+        predictor = self.predictors[size]
+        if (keep[:, 1:] > keep[:, :-1]).all():
+            subsets, which = distinct_rows(keep)
+            whole = size == instances.size
             places = columns[None] if whole else self.reservoir.locate(instances, subsets, columns)
         if places is None:
-            wanted = self.predictors[keep.shape[1]].columns
-            return self.reservoir.select(instances.take(rows, keep), wanted)
-        return gather(table, rows, places, np.resize(which, len(rows)))
+            recomputed = tabulate(self.reservoir, instances.take(rows, keep), predictor.columns)
+            return self.answer(recomputed, size)
+        which = which if len(keep) > 1 else np.zeros(len(rows), which.dtype)
+        return self.target.decode(read_out(predictor, table, rows, places, which))

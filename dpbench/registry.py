@@ -29,9 +29,13 @@ log = logging.getLogger("dpbench")
 class Registry:
     """The components of some plugins."""
 
-    def __init__(self, components: Mapping[type[Component], str]) -> None:
+    def __init__(
+        self, components: Mapping[type[Component], str], files: Iterable[Path] = ()
+    ) -> None:
         self.components = dict(components)
         """Each class, with the name of its plugin."""
+        self.files = tuple(files)
+        """The plugins that are plain files."""
 
     def with_plugin(self, name: str, module: ModuleType) -> "Registry":
         """This registry and one more plugin."""
@@ -46,7 +50,7 @@ class Registry:
         for new in offers[0]:
             _check_definition(new, components)
             components[new] = name
-        return Registry(components)
+        return Registry(components, self.files)
 
     def with_files(self, paths: Iterable[Path]) -> "Registry":
         """This registry and some plugins that are plain `.py` files."""
@@ -56,6 +60,7 @@ class Registry:
                 registry = registry.with_plugin(path.name, _import_file(path.resolve()))
             except Exception as error:
                 raise InputError(f"the plugin {path} did not load: {describe(error)}") from error
+            registry.files += (path.resolve(),)
         return registry
 
     def classes(self, kind: type[C], family: str | None = None) -> list[type[C]]:

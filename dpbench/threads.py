@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
@@ -20,16 +21,27 @@ class _Limit(threading.local):
 _limit = _Limit()
 
 
+def usable_cores() -> frozenset[int]:
+    """Those that this process may run on."""
+    pinned = hasattr(os, "sched_getaffinity")
+    return frozenset(os.sched_getaffinity(0) if pinned else range(os.cpu_count() or 1))
+
+
+def thread_variables(threads: int) -> dict[str, str]:
+    """The environment that keeps a new process to this many threads."""
+    libraries = "OMP", "OPENBLAS", "MKL", "NUMBA"
+    return {f"{library}_NUM_THREADS": str(threads) for library in libraries}
+
+
 @cache
 def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores or 1, int(asked)) if asked.isdecimal() and int(asked) else cores or 1
+    cores, asked = len(usable_cores()), os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(asked)) if asked.isdecimal() and int(asked) else cores
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_cores(), "dpbench")
+    return ThreadPoolExecutor(len(usable_cores()), "dpbench")
 
 
 if hasattr(os, "register_at_fork"):
@@ -43,7 +55,7 @@ def thread_count() -> int:
 
 @contextmanager
 def _at_most(threads: int) -> Iterator[None]:
-    before, _limit.threads = _limit.threads, min(threads, _cores())
+    before, _limit.threads = _limit.threads, threads
     try:
         yield
     finally:
@@ -55,7 +67,15 @@ def limit_threads(threads: int) -> Iterator[None]:
     """Limit dpbench's kernels and BLAS to this many threads, within a `with` block."""
     if threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}")
-    with _at_most(threads), threadpool_limits(thread_count()):
+    with own_threads(min(threads, _cores())):
+        yield
+
+
+@contextmanager
+def own_threads(threads: int) -> Iterator[None]:
+    """Use this many, whatever the environment says: Dask sets its workers' to one."""
+    import_module("scipy.linalg")  # A limit reaches only the libraries that are loaded.
+    with _at_most(threads), threadpool_limits(threads):
         yield
 
 

@@ -27,7 +27,7 @@ experiments:
     test: 10000
     reservoirs: [{name: maxtsp, label: MAXTSP}]
     targets: [mintsp]
-    readouts: [{name: ridge, alpha: 0.01, select: 2000, candidates: 4096}]
+    readouts: [{name: ridge, alpha: 0.01, select: 2000, cpu_candidates: 4096}]
     decoders: [greedy]
     solvers:
       - {name: nearest-neighbor, label: NN}
@@ -46,7 +46,7 @@ experiments:
         url: http://comopt.ifi.uni-heidelberg.de/software/TSPLIB95/
     reservoirs: [{name: maxtsp, label: MAXTSP}]
     targets: [mintsp]
-    readouts: [{name: ridge, alpha: 0.01, select: 2000, candidates: 4096}]
+    readouts: [{name: ridge, alpha: 0.01, select: 2000, cpu_candidates: 4096}]
     decoders: [greedy]
     solvers:
       - {name: farthest-insertion, label: INSERT}
@@ -109,7 +109,7 @@ experiments:
     test: 10000
     reservoirs: [{name: maxtsp, label: MAXTSP}]
     targets: [mintsp]
-    readouts: [{name: ridge, alpha: 0.01, select: [100, 250, 500, 1000, 2000, 4000], candidates: 4096}]
+    readouts: [{name: ridge, alpha: 0.01, select: [100, 250, 500, 1000, 2000, 4000], cpu_candidates: 4096}]
     decoders: [greedy]
 
   fig7:

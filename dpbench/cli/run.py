@@ -10,6 +10,7 @@ from dpbench.cli.console import say
 
 if TYPE_CHECKING:
     from dpbench.results import Results
+    from dpbench.runner.cluster import Cluster
     from dpbench.runner.run import Run
     from dpbench.suite.cell import Cell
 
@@ -30,33 +31,48 @@ def run(
     data: Annotated[
         Path | None, typer.Option(help="Where to look for instance files. Default: DPBENCH_DATA.")
     ] = None,
+    device: Annotated[
+        str, typer.Option(metavar="auto|cpu|cuda", help="auto uses a GPU if one works.")
+    ] = "auto",
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Start this many Dask workers here.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Join a running Dask cluster.")
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the cells, with estimated time and memory.")
     ] = False,
 ) -> None:
     """Compute the cells of a suite that its folder does not hold yet."""
+    from dpbench.runner.cluster import computing
     from dpbench.suite.plan import make_plan
 
-    plan = make_plan(suite, seed, overrides or [], data)
-    from dpbench.runner.run import Run
+    with computing(device, workers, scheduler) as cluster:
+        plan = make_plan(suite, seed, overrides or [], data)
+        from dpbench.runner.run import Run
 
-    attempt = Run(plan, out, only or [])
-    if dry_run:
-        from dpbench.cli.forecast import print_forecast
+        attempt = Run(plan, out, only or [])
+        if dry_run:
+            from dpbench.cli.forecast import print_forecast
 
-        print_forecast(attempt)
-    else:
-        from dpbench.report.terminal import show
-
-        show([_execute(attempt)])
-        stopped = len(attempt.errors)
-        kept = len(attempt.cells) - attempt.computed - stopped
-        say(f"\n{attempt.computed:,} cells computed, {kept:,} reused, {stopped:,} not run.")
-        say(f"For the full report: dpbench report --html {shlex.quote(str(attempt.folder))}")
+            print_forecast(attempt)
+        else:
+            _summarise(attempt, _execute(attempt, cluster))
     raise typer.Exit(int(attempt.failed))
 
 
-def _execute(attempt: "Run") -> "Results":
+def _summarise(attempt: "Run", results: "Results") -> None:
+    from dpbench.report.terminal import show
+
+    show([results])
+    stopped = len(attempt.errors)
+    kept = len(attempt.cells) - attempt.computed - stopped
+    say(f"\n{attempt.computed:,} cells computed, {kept:,} reused, {stopped:,} not run.")
+    say(f"For the full report: dpbench report --html {shlex.quote(str(attempt.folder))}")
+
+
+def _execute(attempt: "Run", cluster: "Cluster | None") -> "Results":
     from rich import progress
     from rich.console import Console
 
@@ -79,4 +95,4 @@ def _execute(attempt: "Run") -> "Results":
             if not console.is_terminal:
                 say(f"[{done}/{total}] {doing}", err=True)
 
-        return attempt.execute(starting)
+        return attempt.execute(starting, cluster)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
+from dpbench.devices import array_module, on_gpu
 from dpbench.errors import InputError
 from dpbench.interfaces.instances import Array
 from dpbench.memory import require_memory
@@ -60,9 +61,9 @@ class Circuit:
         return wire(self.recurrence, self.size, self.cells)
 
     def evaluate(self, weights: Array, cells: Array, dtype: Any = np.float32) -> Array:
-        """The values of some cells, (batch, cells), for weights (batch, inputs)."""
+        """The values of some cells, (batch, cells), where the weights (batch, inputs) are."""
         slots = self.wiring.slots[cells]
-        values = np.empty((len(weights), len(slots)), dtype)
+        values = array_module(weights).empty((len(weights), len(slots)), dtype)
         self._run(weights, dtype, slots, values, _NO_LABELS, _NO_TRACES)
         return values
 
@@ -89,17 +90,22 @@ class Circuit:
     def _run(
         self, weights: Array, dtype: Any, slots: Array, values: Array, labels: Array, traces: Array
     ) -> None:
-        inputs, nodes, starts, pairs, _, _ = self.wiring
+        inputs, nodes, starts, pairs, shift, _, _ = self.wiring
         if weights.ndim != 2 or weights.shape[1] < inputs:
             raise InputError(f"weights must have shape (batch, {inputs}), not {weights.shape}")
-        kernel = self._kernel
+        if on_gpu():
+            from dpbench.dp.gpu import gpu_kernel
+
+            gpu_kernel(self)(weights, dtype, slots, values, labels, traces)
+            return
+        kernel, terms = self._kernel, (starts, pairs, shift)
         if len(weights) < 3:  # A full vector would cost more than it saves.
-            kernel(weights, np.empty(nodes, dtype), starts, pairs, slots, values, labels, traces)
+            kernel(weights, np.empty(nodes, dtype), *terms, slots, values, labels, traces)
             return
 
         def work(rows: slice) -> None:
             table = _aligned_table(nodes, dtype)
-            kernel(weights[rows], table, starts, pairs, slots, values[rows], labels, traces[rows])
+            kernel(weights[rows], table, *terms, slots, values[rows], labels, traces[rows])
 
         parallel(work, len(weights), 16 * (1 + 400_000 // (len(pairs) + len(slots))))
 

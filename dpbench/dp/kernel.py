@@ -11,6 +11,8 @@ from dpbench.dp.vectors import copy_square, fill_cell
 from dpbench.errors import InputError, unknown
 from dpbench.interfaces.instances import Array
 
+_CACHED_BYTES = 2**22
+
 
 @cache
 def kernel_for(semiring: str) -> Any:
@@ -26,6 +28,7 @@ def kernel_for(semiring: str) -> Any:
         table: Array,
         starts: Array,
         pairs: Array,
+        shift: int,
         slots: Array,
         values: Array,
         labels: Array,
@@ -43,7 +46,11 @@ def kernel_for(semiring: str) -> Any:
                 for index in range(first_cell - 1):
                     flat[(1 + index) * lanes + lane] = weights[row, index]
             for cell in range(len(starts) - 1):
-                fill_cell(semiring, table, first_cell + cell, pairs, starts[cell], starts[cell + 1])
+                span = starts[cell], starts[cell + 1]
+                if table.ndim == 2 and table.nbytes > _CACHED_BYTES:
+                    fill_cell(semiring, True, table, first_cell + cell, pairs, shift, span)
+                else:
+                    fill_cell(semiring, False, table, first_cell + cell, pairs, shift, span)
             squared = len(slots) - len(slots) % lanes if used == lanes else 0
             for column in range(0, squared, lanes):
                 copy_square(table, slots, values, top, column)
@@ -52,7 +59,7 @@ def kernel_for(semiring: str) -> Any:
                     values[top + lane, column] = flat[slots[column] * lanes + lane]
             if len(traces):
                 block = traces[top : top + used]
-                _backtrack(flat, lanes, starts, pairs, labels, block, adds, keeps_larger)
+                _backtrack(flat, lanes, starts, pairs, shift, labels, block, adds, keeps_larger)
 
     return kernel
 
@@ -68,11 +75,17 @@ def _set_clipped(flat: Array, index: int, value: float) -> None:
 
 
 @jit
+def _operands(pair: int, shift: int) -> tuple[Any, Any]:
+    return np.int64(pair) >> shift, np.int64(pair) & (1 << shift) - 1
+
+
+@jit
 def _backtrack(
     flat: Array,
     lanes: int,
     starts: Array,
     pairs: Array,
+    shift: int,
     labels: Array,
     traces: Array,
     adds: bool,
@@ -93,14 +106,15 @@ def _backtrack(
                 continue
             best = starts[slot - first_cell] + 0
             for term in range(starts[slot - first_cell + 1] - 1, best - 1, -1):
-                a, b = flat[pairs[term, 0] * lanes + lane], flat[pairs[term, 1] * lanes + lane]
+                left, right = _operands(pairs[term], shift)
+                a, b = flat[left * lanes + lane], flat[right * lanes + lane]
                 value = a + b if adds else max(a, b) if keeps_larger else min(a, b)
                 best = term if value == flat[slot * lanes + lane] else best
-            for side in range(1, -1, -1):
-                if pairs[best, side]:
+            for operand in _operands(pairs[best], shift)[::-1]:
+                if operand:
                     if found + depth >= traces.shape[1]:
                         raise ValueError("a solution has more weights than the trace's length")
-                    waiting[depth] = pairs[best, side]
+                    waiting[depth] = operand
                     depth += 1
         for rest in range(found, traces.shape[1]):
             traces[lane, rest] = -1

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dpbench.devices import to_device
 from dpbench.dp.circuit import Circuit
 from dpbench.errors import TooLarge
 from dpbench.interfaces.instances import Array
@@ -39,9 +40,10 @@ class CircuitReservoir(Reservoir):
         return self.select(instances, None)
 
     def select(self, instances: Any, columns: Array | None) -> Array:
-        cells = np.arange(self.width(instances)) if columns is None else columns
-        weights = self.weights(instances).reshape(len(instances), -1)
-        return self.circuit(instances.size).evaluate(weights, cells)
+        return self._cells(instances, self.weights(instances), columns)
+
+    def select_on_gpu(self, instances: Any, columns: Array | None) -> Array:
+        return self._cells(instances, to_device(self.weights(instances)), columns)
 
     def ranking(self, like: Any) -> Array:
         """The thinnest layers first: in a DP over subsets, the smallest and the largest subsets."""
@@ -58,6 +60,10 @@ class CircuitReservoir(Reservoir):
     def head_features(self, instances: Any, depth: int) -> Array:
         head, count = self._cut(instances, depth)
         return head.evaluate(self.weights(instances).reshape(len(instances), -1), np.arange(count))
+
+    def _cells(self, instances: Any, weights: Array, columns: Array | None) -> Array:
+        cells = np.arange(self.width(instances)) if columns is None else columns
+        return self.circuit(instances.size).evaluate(weights.reshape(len(instances), -1), cells)
 
     def _cut(self, like: Any, depth: int) -> tuple["Head", int]:
         """The circuit of the first layers, and how many of its cells are columns."""

@@ -9,6 +9,8 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from dpbench.dp.wiring import LOOKAHEAD
+
 intrinsic: Any = extending.intrinsic  # Its annotation counts the typing context as an argument.
 _INDEX = ir.IntType(64)
 
@@ -29,8 +31,8 @@ class _Lanes:
     def node(self, slot: Any) -> Any:
         return self.builder.gep(self.nodes, [self.builder.zext(slot, _INDEX)])
 
-    def load(self, slot_address: Any) -> Any:
-        return self.builder.load(self.node(self.builder.load(slot_address)), align=4)
+    def load(self, slot: Any) -> Any:
+        return self.builder.load(self.node(slot), align=4)
 
     def apply(self, operation: str, a: Any, b: Any) -> Any:
         if operation in ("min", "max"):
@@ -40,29 +42,72 @@ class _Lanes:
         return getattr(self.builder, f"f{name}" if self.real else name)(a, b)
 
 
+def _keep_rolled(module: Any, branch: Any) -> None:
+    """Unrolled, a minimum becomes a mispredicted branch; vectorised, a slow gather."""
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    hints = ["llvm.loop.unroll.disable"], ["llvm.loop.vectorize.enable", cgutils.false_bit]
+    loop.operands = loop, *map(module.add_metadata, hints)
+    branch.set_metadata("llvm.loop", loop)
+
+
+def _prefetch(builder: Any, address: Any, locality: int) -> None:
+    word = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(
+        function, [builder.bitcast(address, cgutils.voidptr_t), word(0), word(locality), word(1)]
+    )
+
+
+@intrinsic
+def prefetch(_: Any, row: Any, index: Any) -> Any:
+    """Send for `row[index]`, so that it is in the cache when it is read, once."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        array, place = context.make_array(row)(context, builder, arguments[0]), arguments[1:]
+        _prefetch(builder, cgutils.get_item_pointer(context, builder, row, array, place), 0)
+
+    return types.void(row, types.intp), emit
+
+
 @intrinsic(prefer_literal=True)
 def fill_cell(
-    _: Any, semiring: Any, table: Any, slot: Any, pairs: Any, first: Any, stop: Any
+    _: Any, semiring: Any, far: Any, table: Any, slot: Any, pairs: Any, shift: Any, span: Any
 ) -> Any:
-    """table[slot] = plus over pairs[first:stop] of times(table[a], table[b])."""
+    """table[slot] = plus over the span of `pairs` of times(table[a], table[b]).
+
+    If the table is `far`, out of the cache, later terms' operands are sent for meanwhile.
+    """
     plus, times = semiring.literal_value.split("-")
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        lanes = _Lanes(context, builder, table, arguments[1])
-        operands = context.make_array(pairs)(context, builder, arguments[3]).data
+        lanes = _Lanes(context, builder, table, arguments[2])
+        packed, bits = context.make_array(pairs)(context, builder, arguments[4]).data, arguments[5]
+        mask = builder.sub(builder.shl(_INDEX(1), bits), _INDEX(1))
+
+        def operands(index: Any) -> tuple[Any, Any]:
+            pair = builder.zext(builder.load(builder.gep(packed, [index])), _INDEX)
+            return builder.lshr(pair, bits), builder.and_(pair, mask)
 
         def term(index: Any) -> Any:
-            a = builder.gep(operands, [builder.add(index, index)])
-            return lanes.apply(times, lanes.load(a), lanes.load(builder.gep(a, [_INDEX(1)])))
+            if far.literal_value:
+                _prefetch(
+                    builder, lanes.node(operands(builder.add(index, _INDEX(LOOKAHEAD)))[0]), 3
+                )
+            return lanes.apply(times, *map(lanes.load, operands(index)))
 
-        begin, end = (builder.zext(bound, _INDEX) for bound in arguments[4:])
+        begin, end = (
+            builder.zext(at, _INDEX) for at in cgutils.unpack_tuple(builder, arguments[6])
+        )
         total = cgutils.alloca_once_value(builder, term(begin))
         second = builder.add(begin, _INDEX(1))
         with cgutils.for_range_slice(builder, second, end, _INDEX(1)) as (index, _):
             builder.store(lanes.apply(plus, builder.load(total), term(index)), total)
-        builder.store(builder.load(total), lanes.node(arguments[2]), align=4)
+            body = builder.block
+        _keep_rolled(builder.module, body.terminator)
+        builder.store(builder.load(total), lanes.node(arguments[3]), align=4)
 
-    return types.void(semiring, table, slot, pairs, first, stop), emit
+    return types.void(semiring, far, table, slot, pairs, shift, span), emit
 
 
 @intrinsic
@@ -75,9 +120,8 @@ def copy_square(_: Any, table: Any, slots: Any, values: Any, row: Any, column: A
         output = context.make_array(values)(context, builder, arguments[2])
         top, left = arguments[3:]
         count, half = lanes.count, lanes.count // 2
-        square = [
-            lanes.load(builder.gep(chosen, [builder.add(left, _INDEX(k))])) for k in range(count)
-        ]
+        places = (builder.gep(chosen, [builder.add(left, _INDEX(k))]) for k in range(count))
+        square = [lanes.load(builder.load(place)) for place in places]
         zips = [
             ir.VectorType(ir.IntType(32), count)(
                 [at + k // 2 + k % 2 * count for k in range(count)]

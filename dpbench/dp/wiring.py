@@ -17,6 +17,8 @@ from dpbench.errors import InputError
 from dpbench.interfaces.instances import Array
 
 _CELLS_WORTH_COMPILING = 200_000
+LOOKAHEAD = 48
+"""`pairs` ends in this many zeros, so that the kernel can ask for operands before it needs them."""
 
 
 class Wiring(NamedTuple):
@@ -27,7 +29,9 @@ class Wiring(NamedTuple):
     starts: Array
     """Where each cell's terms begin in `pairs`, in the order of evaluation, and where they end."""
     pairs: Array
-    """Each term's two places in the table."""
+    """Each term's two places in the table, as `a << shift | b`. Large circuits wait on reading
+    these, so they take 32 bits where that is enough."""
+    shift: int
     slots: Array
     """Each cell's place in the table."""
     layers: Array
@@ -49,15 +53,17 @@ def wire(recurrence: Callable[..., Terms], size: tuple[int, ...], cells: int) ->
 def wire_terms(name: str, terms: Array, cells: int) -> Wiring:
     """The wiring of a recurrence's int32 terms, (terms, 3)."""
     inputs = max(0, -1 - int(terms.min(initial=0)))
-    starts, pairs = np.empty(cells + 1, np.uint32), np.empty((len(terms), 2), np.uint32)
+    shift = (inputs + (cells if terms[:, 2].max(initial=-1) >= 0 else 0)).bit_length()
+    packed = np.uint32 if shift + (inputs + cells).bit_length() <= 32 else np.uint64
+    starts, pairs = np.empty(cells + 1, np.uint32), np.zeros(len(terms) + LOOKAHEAD, packed)
     slots, layers = np.zeros(cells, np.uint32), np.zeros(cells, np.int32)
-    linked = _link(terms, inputs, starts, pairs, slots, layers)
+    linked = _link(terms, inputs, starts, pairs, shift, slots, layers)
     if linked < len(terms):
         cell, a, b = terms[linked].tolist()
         raise InputError(f"{name} yields ({cell}, {a}, {b}), {_fault(terms[: linked + 1], cells)}")
     if not slots.all():
         raise InputError(f"{name} never writes cell {slots.argmin()} of its {cells}")
-    return Wiring(inputs, 1 + inputs + cells, starts, pairs, slots, layers)
+    return Wiring(inputs, 1 + inputs + cells, starts, pairs, shift, slots, layers)
 
 
 def _fault(terms: Array, cells: int) -> str:
@@ -107,7 +113,7 @@ def _with_helpers_compiled(function: Any, done: dict[Any, Any]) -> Any:
 
 @jit
 def _link(
-    terms: Array, inputs: int, starts: Array, pairs: Array, slots: Array, layers: Array
+    terms: Array, inputs: int, starts: Array, pairs: Array, shift: int, slots: Array, layers: Array
 ) -> int:
     """Fill in the wiring. Returns the number of terms before the first wrong one."""
     written = 0
@@ -118,14 +124,16 @@ def _link(
                 return term
             starts[written], slots[cell] = term, 1 + inputs + written
             written += 1
+        pair = 0
         for side in range(2):
             node = terms[term, 1 + side]
             if node < 0:
-                pairs[term, side] = -1 - node
+                pair = pair << shift | -1 - node
             elif node >= len(slots) or node == cell or not slots[node]:
                 return term
             else:
-                pairs[term, side] = slots[node]
+                pair = pair << shift | slots[node]
                 layers[cell] = max(layers[cell], layers[node] + 1)
+        pairs[term] = pair
     starts[written] = len(terms)
     return len(terms)

@@ -13,7 +13,8 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
     if not path.is_file():
         raise InputError(f"there is no file {path}")
     readers = registry.classes(Reader, family)
-    found, refusals = [], []
+    found: list[Instances] = []
+    refusals = []
     for reader in sorted(readers, key=lambda reader: reader.on_request):
         if path.suffix.lower() not in reader.suffixes or (reader.on_request and found):
             continue

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from dpbench.devices import array_module, to_device, to_host
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.instances import Array
 
@@ -47,6 +48,10 @@ class Predictor(ABC):
     def predict(self, features: Array) -> Array:
         """From features already cut to `columns` to outputs, (batch, outputs)."""
 
+    def apply(self, features: Array) -> Array:
+        """`predict` for features that may be on a GPU. The outputs are on the host."""
+        return self.predict(to_host(features))
+
 
 @dataclass
 class Linear(Predictor):
@@ -60,10 +65,14 @@ class Linear(Predictor):
 
     def predict(self, features: Array) -> Array:
         """In single precision if the features have no more."""
-        if np.can_cast(features.dtype, np.float32):
-            weights, bias = self._single
-            return features.astype(np.float32, copy=False) @ weights + bias
-        return features.astype(np.float64, copy=False) @ self.weights + self.bias
+        single = np.can_cast(features.dtype, np.float32)
+        weights, bias = self._single if single else (self.weights, self.bias)
+        if array_module(features) is not np:
+            weights = to_device(weights)
+        return to_host(features.astype(weights.dtype, copy=False) @ weights) + bias
+
+    def apply(self, features: Array) -> Array:
+        return self.predict(features) if type(self) is Linear else super().apply(features)
 
     @cached_property
     def _single(self) -> tuple[Array, Array]:
@@ -74,6 +83,8 @@ class Readout(Component):
     """A regression method. Only `fit` is required."""
 
     kind: ClassVar[str] = "readout"
+    fits_on_gpu: ClassVar[bool] = False
+    """Whether it takes features that are on a GPU as well as those on the host."""
 
     @abstractmethod
     def fit(self, examples: Examples) -> Predictor:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from dpbench.devices import take_columns
 from dpbench.errors import Unsupported
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.drawing import Drawing
@@ -39,6 +40,14 @@ class Reservoir(Component):
             return self.features(instances)
         parts = chunks(len(instances), 8 * self.width(instances))
         return np.vstack([self.features(instances.take(p)).take(columns, axis=1) for p in parts])
+
+    def features_on_gpu(self, instances: Any) -> Array:
+        """The same features as a CuPy array. Without it, they are computed on the CPU."""
+        raise NotImplementedError
+
+    def select_on_gpu(self, instances: Any, columns: Array | None) -> Array:
+        """The given columns of `features_on_gpu`, or all."""
+        return take_columns(self.features_on_gpu(instances), columns)
 
     def ranking(self, like: Any) -> Array:
         """All columns, most promising first, for a readout that can afford only some."""

@@ -18,6 +18,7 @@ from dpbench.runner.timing import timed_steadily
 from dpbench.runner.training import checked_features, train
 from dpbench.runner.workspace import Workspace
 from dpbench.suite.cell import Cell, Recipe, TestFile
+from dpbench.tables import stays_on_gpu, tabulate
 
 T = TypeVar("T")
 _WARM_UP = slice(32)
@@ -97,20 +98,20 @@ def _apply_models(
     instances = adapted.instances if adapted else instances
     width = leader.reservoir.width(instances)
 
-    def tabulate(rows: slice) -> tuple[Instances, Array]:
+    def table_of(rows: slice) -> tuple[Instances, Array]:
         some = instances.take(rows)
         return some, checked_features(
-            leader.reservoir, leader.reservoir.features(some), (len(some), width)
+            leader.reservoir, tabulate(leader.reservoir, some), (len(some), width)
         )
 
     found: dict[Cell, list[tuple[Array, float]]] = {cell: [] for cell in models}
     answers: dict[Cell, Answers | Exception] = {}
     table_seconds = []
-    parts = chunks(len(instances), 4 * width)
+    parts = chunks(len(instances), 4 * width, stays_on_gpu(leader.reservoir))
     for rows in [slice(min(_WARM_UP.stop, parts[0].stop)), *parts]:
-        (some, table), seconds = timed_steadily(partial(tabulate, rows))
+        (some, table), seconds = timed_steadily(partial(table_of, rows))
         table_seconds.append(seconds)
-        if not np.isfinite(table.sum(dtype=np.float64)):
+        if not np.isfinite(float(table.sum(dtype=np.float64))):
             raise InputError(f"{leader.reservoir.name} gave a feature that is NaN or infinite")
         for cell in (cell for cell in models if cell not in answers):
             try:

@@ -66,7 +66,7 @@ def judge(cell: Cell, model: Model | None, answers: Answers, workspace: Workspac
             "reference": "best known" if given else target.reference,
             "n_features": model.n_features if model else None,
             "note": (model and model.note) or None,
-            "device": "cpu",
+            "device": "cuda" if cell.gpu else "cpu",
         },
         "means": {measure.metric: measure.unit for measure in measures if measure.is_mean},
         "drawings": {role: asdict(drawing) for role, drawing in drawings if drawing},

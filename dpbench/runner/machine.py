@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_info
 
+from dpbench.devices import describe_gpu
 from dpbench.memory import gigabytes, machine_memory
 from dpbench.threads import thread_count
 
@@ -20,6 +21,7 @@ def describe_machine(plugins: Iterable[str]) -> dict[str, str]:
         "processor": f"{platform.machine()} {get_host_cpu_name()}",
         "threads": str(thread_count()),
         "memory": gigabytes(machine_memory()),
+        **describe_gpu(),
         "system": platform.system(),
         "BLAS": ", ".join(sorted(blas)) or "unknown",
         "Python": platform.python_version(),

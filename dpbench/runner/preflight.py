@@ -25,7 +25,11 @@ def check(cell: Cell, workspace: Workspace) -> int:
     size, what = 8 * count * like.size**2, f"{count:,} test instances"
     if recipe := cell.recipe:
         width = recipe.reservoir.width(like)
-        size += recipe.readout.memory(recipe.rows, width) + 8 * width + 32 * recipe.rows
-        what = f"{recipe.readout.name} on {recipe.rows:,} rows of {width:,} features, with {what},"
+        fit = f"{recipe.readout.name} on {recipe.rows:,} rows of {width:,} features"
+        fitting = recipe.readout.memory(recipe.rows, width)
+        if recipe.gpu and recipe.readout.fits_on_gpu:
+            require_memory(fitting, fit, gpu=True)
+            fitting = 0
+        size, what = size + fitting + 8 * width + 32 * recipe.rows, f"{fit}, with {what},"
     require_memory(size, what)
     return size + _BASE_BYTES

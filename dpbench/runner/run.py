@@ -1,30 +1,21 @@
 """Runs the cells of a plan that its folder does not hold yet."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from time import perf_counter
 
-from dpbench.errors import InputError, Unsupported, describe, unknown
-from dpbench.files.model import can_be_written
-from dpbench.model import Model
+from dpbench.errors import InputError, Unsupported, unknown
 from dpbench.results import Results
-from dpbench.runner.group import evaluate_group, train_group
-from dpbench.runner.machine import describe_machine
+from dpbench.runner.backlog import Backlog, Progress, report
+from dpbench.runner.cluster import Cluster
 from dpbench.runner.preflight import check
 from dpbench.runner.store import Store, locked
 from dpbench.runner.workspace import Workspace
-from dpbench.suite.cell import Cell, Recipe
+from dpbench.suite.cell import Cell
 from dpbench.suite.plan import Plan
 
 log = logging.getLogger("dpbench")
-_SECONDS_BETWEEN_WRITES = 20
-
-Progress = Callable[[Cell, int, int], None]
-"""Is told the cell that is starting, and how many of how many are done."""
 
 
 class Run:
@@ -55,78 +46,33 @@ class Run:
                 self.errors[cell] = error
         return needs
 
-    def execute(self, progress: Progress = lambda *_: None) -> Results:
+    def execute(
+        self, progress: Progress = lambda *_: None, cluster: Cluster | None = None
+    ) -> Results:
         """Compute and store. However it ends, the next run goes on from the last finished cell."""
         with locked(self.folder):
             store = Store(self.folder, self.plan)
-            waiting = list(self.preflight(store))
-            self._report(list(self.errors))
+            needs = self.preflight(store)
+            report(list(self.errors), self.errors)
             if archive := store.set_aside_other_results():
                 log.warning("the folder held other results, which are now in %s", archive)
             store.write_results(self.errors)
-            written, done = perf_counter(), 0
+            if not needs:
+                return Results.load(self.folder)
+            backlog = Backlog(needs, self.errors, store, self.workspace, progress)
             try:
-                for group in groups(waiting):
-                    progress(group[0], done, len(waiting))
-                    self._compute(group, store)
-                    done += len(group)
-                    if perf_counter() - written > _SECONDS_BETWEEN_WRITES:
-                        store.write_results(self.errors)
-                        written = perf_counter()
+                if cluster:
+                    cluster(backlog, self.plan.registry)
+                else:
+                    self._compute(backlog)
             except BaseException:
                 with suppress(OSError):
                     store.write_results(self.errors)
                 raise
-            return Results.load(store.write_results(self.errors) if waiting else self.folder)
+            self.computed = len(needs.keys() - self.errors.keys())
+            return Results.load(store.write_results(self.errors))
 
-    def _compute(self, group: list[Cell], store: Store) -> None:
-        started = perf_counter()
-        twins: dict[str, list[Cell]] = defaultdict(list)  # Experiments can have cells in common.
-        for cell in group:
-            twins[cell.key].append(cell)
-        models = self._models(group, store)
-        distinct = [cells[0] for cells in twins.values()]
-        for cell, outcome in evaluate_group(distinct, models, self.workspace):
-            if isinstance(outcome, Exception):
-                self.errors |= dict.fromkeys(twins[cell.key], outcome)
-                self._report([cell])
-                continue
-            model = models.get(cell.recipe) if cell.recipe else None
-            savable = isinstance(model, Model) and can_be_written(model)
-            seconds, started = perf_counter() - started, perf_counter()
-            store.add(
-                cell, outcome, {"savable": savable, "seconds": seconds, "machine": self._machine}
-            )
-            self.computed += len(twins[cell.key])
-
-    def _models(self, group: list[Cell], store: Store) -> dict[Recipe, Model | Exception]:
-        recipes = dict.fromkeys(cell.recipe for cell in group if cell.recipe)
-        models: dict[Recipe, Model | Exception] = {r: m for r in recipes if (m := store.model(r))}
-        if missing := [recipe for recipe in recipes if recipe not in models]:
-            wanted = {cell.recipe for cell in group if cell.save_model}
-            for recipe, model in train_group(missing, self.workspace).items():
-                models[recipe] = model
-                if recipe in wanted and isinstance(model, Model):
-                    store.add_model(recipe, model)
-        return models
-
-    def _report(self, cells: list[Cell]) -> None:
-        """One line for each reason, with the traceback of an error in a plugin's code."""
-        reasons = {(cell.experiment, describe(self.errors[cell])): cell for cell in reversed(cells)}
-        for (experiment, reason), cell in reversed(reasons.items()):
-            error = self.errors[cell]
-            status = "skipped" if isinstance(error, Unsupported) else "failed"
-            trace = None if isinstance(error, InputError) else error
-            log.warning("%s: %s %s: %s", experiment, cell.method, status, reason, exc_info=trace)
-
-    @cached_property
-    def _machine(self) -> dict[str, str]:
-        return describe_machine(self.plan.registry.components.values())
-
-
-def groups(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
-    """Cells that share work, in the order of each group's first cell."""
-    found = defaultdict(list)
-    for cell in cells:
-        found[cell.group].append(cell)
-    yield from found.values()
+    def _compute(self, backlog: Backlog) -> None:
+        for group in backlog.groups:
+            for result in backlog.start(group).compute(self.workspace):
+                backlog.keep(result)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class Stream:
         self.size = self._held.size
         self._lessons: dict[tuple[Target, int], Lesson] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Drawing instances again is quicker than sending them to another worker."""
+        return Stream, (self.source, self.seed)
+
     def reserve(self, count: int) -> None:
         """Keep the first instances in memory, if they are few enough."""
         if len(self._held) < count and count * self.size**2 < _MOST_HELD:
@@ -52,6 +56,9 @@ class Lesson:
         self.stream, self.target, self.size = stream, cast(SequentialTarget, target), size
         self._values: Array = np.empty(0)
         self._seconds = 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_values": np.empty(0), "_seconds": 0.0}
 
     def keep(self, instances: Instances, rows: Array) -> Array | None:
         """The items of the sub-instances of the stream's `instances` at `rows`."""

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TypeVar
 
+from dpbench.devices import synchronise
+
 T = TypeVar("T")
 _TOO_BRIEF = 0.01
 
@@ -14,8 +16,10 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
     compiling: list[float] = []
     with install_timer("numba:compiler_lock", compiling.append):
+        synchronise()
         start = perf_counter()
         result = work()
+        synchronise()
         seconds = perf_counter() - start
     return result, max(0, seconds - sum(compiling))
 

@@ -7,6 +7,7 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
+from dpbench.devices import array_module
 from dpbench.errors import InputError
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.readout import Examples, Predictor
@@ -17,6 +18,7 @@ from dpbench.runner.policy import met_lessons
 from dpbench.runner.samples import Lesson, Stream
 from dpbench.runner.timing import timed
 from dpbench.suite.cell import Recipe
+from dpbench.tables import tabulate
 
 Members: TypeAlias = list[tuple[Recipe, Lesson]]
 _PROBE = np.arange(64)
@@ -48,8 +50,8 @@ def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
     def fit_on_policy(recipe: Recipe) -> None:
         def answer(met: Instances) -> Array:
             predictor = predictors[recipe][met.size]
-            features = recipe.reservoir.select(met, predictor.columns)
-            return recipe.target.decode(predictor.predict(features))
+            features = tabulate(recipe.reservoir, met, predictor.columns)
+            return recipe.target.decode(predictor.apply(features))
 
         for lesson in met_lessons(stream, recipe.target, recipe.rows, answer):
             fit([(recipe, lesson)])
@@ -66,8 +68,9 @@ def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
 
 def checked_features(reservoir: Reservoir, table: Array, shape: tuple[int, int]) -> Array:
     """The table, if it has the shape that the reservoir promised."""
-    if not isinstance(table, np.ndarray) or table.shape != shape:
-        found = table.shape if isinstance(table, np.ndarray) else type(table).__name__
+    is_array = isinstance(table, np.ndarray) or array_module(table) is not np
+    if not is_array or table.shape != shape:
+        found = table.shape if is_array else type(table).__name__
         raise InputError(f"{reservoir.name} should give an array of shape {shape}, not {found}")
     return table
 
@@ -93,9 +96,11 @@ def _examples(members: Members) -> list[Examples]:
     reservoir, first = members[0][0].reservoir, members[0][1]
     like = first.take(np.arange(1))
     width, ranking = reservoir.width(like), cache(partial(reservoir.ranking, like))
+    on_gpu = members[0][0].readout.fits_on_gpu
+    select = partial(tabulate, reservoir) if on_gpu else reservoir.select
 
     def features(rows: Array, columns: Array | None) -> Array:
-        table = reservoir.select(first.take(rows), columns)
+        table = select(first.take(rows), columns)
         return checked_features(
             reservoir, table, (len(rows), width if columns is None else len(columns))
         )

@@ -1,6 +1,7 @@
 """What cells share beyond their group: streams, files and reference values."""
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from typing import TypeAlias
 
 from dpbench.files.instances import read_instances
 from dpbench.interfaces.instances import Instances
@@ -8,8 +9,12 @@ from dpbench.interfaces.measure import Sample
 from dpbench.interfaces.source import Source
 from dpbench.interfaces.target import Target
 from dpbench.registry import Registry
+from dpbench.runner.machine import describe_machine
 from dpbench.runner.samples import FileSample, FirstRows, Stream
 from dpbench.suite.cell import Cell, TestFile, derive_seed
+
+FileKey: TypeAlias = tuple[TestFile, str | None]
+"""A file, and the family that it is read as."""
 
 
 class Workspace:
@@ -18,7 +23,8 @@ class Workspace:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._stream = lru_cache(maxsize=6)(Stream)
-        self.read = cache(self._read)
+        self.files: dict[FileKey, Instances] = {}
+        self.machine = cache(partial(describe_machine, registry.components.values()))
         self._file_sample = cache(self._make_file_sample)
 
     def stream(self, source: Source, seed: int, role: str, count: int) -> Stream:
@@ -35,8 +41,11 @@ class Workspace:
         stream = self.stream(cell.source, cell.seed, "test", cell.test)
         return FirstRows(stream.lesson(cell.target), cell.test)
 
-    def _read(self, file: TestFile, family: str | None) -> Instances:
-        return read_instances(file.path, self._registry, family)
+    def read(self, file: TestFile, family: str | None) -> Instances:
+        """From the disk, unless `files` has them."""
+        if (file, family) not in self.files:
+            self.files[file, family] = read_instances(file.path, self._registry, family)
+        return self.files[file, family]
 
     def _make_file_sample(self, file: TestFile, target: Target, family: str | None) -> Sample:
         return FileSample(self.read(file, family), target, file.optimum)

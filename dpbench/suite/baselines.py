@@ -19,9 +19,7 @@ def pair_with_baseline(cells: Sequence[Cell], baseline: str) -> dict[Cell, Cell]
         ranked = sorted(candidates[_task(cell)], key=lambda other: _differences(cell, other))
         if len(ranked) == 1 or _differences(cell, ranked[0]) < _differences(cell, ranked[1]):
             pairs[cell] = ranked[0]
-        elif (
-            cell.recipe
-        ):  # A solver is as near to one training as to another, and goes unpaired.
+        elif cell.recipe:  # A solver is as near to one training as to another, and goes unpaired.
             raise InputError(
                 f"several cells of the baseline {baseline} could be paired with {cell.method}; "
                 "give one of them a label of its own"

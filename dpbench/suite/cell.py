@@ -1,11 +1,12 @@
 """The unit of work: one method on one target and one test set."""
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from dpbench.devices import Gpu, current_gpu
 from dpbench.fingerprint import CORE, code_digest, digest
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.decoder import Decoder
@@ -43,10 +44,11 @@ class Recipe:
     readout: Readout
     rows: int
     on_policy: bool = False
+    gpu: Gpu | None = field(default_factory=current_gpu)
 
     @cached_property
     def key(self) -> str:
-        return digest([_identity(getattr(self, field)) for field in self.__dataclass_fields__])
+        return digest([_identity(getattr(self, name)) for name in self.__dataclass_fields__])
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +73,14 @@ class Cell:
     save_model: bool = False
     problem: Exception | None = None
     """Why it cannot run, if that was clear from the suite."""
+    gpu: Gpu | None = field(default_factory=current_gpu)
 
     @cached_property
     def key(self) -> str:
         """A hash of all that decides its results. Names and labels are not part of it."""
         test = self.test if isinstance(self.test, int) else [self.test.digest, self.test.optimum]
         drawn = [self.source, self.seed] if isinstance(self.test, int) else []
-        parts = [*drawn, self.target, self.decoder, self.solver]
+        parts = [*drawn, self.target, self.decoder, self.solver, self.gpu]
         recipe = self.recipe and self.recipe.key
         return digest([test, recipe, self.rivals_values, self.breakdown, *map(_identity, parts)])
 
@@ -129,5 +132,5 @@ def code_of(cls: type) -> list[str]:
 
 def _identity(value: Any) -> Any:
     if isinstance(value, Component):
-        return [value.name, code_of(type(value)), {field: _identity(v) for field, v in value}]
+        return [value.name, code_of(type(value)), {key: _identity(v) for key, v in value}]
     return [_identity(item) for item in value] if isinstance(value, tuple) else value

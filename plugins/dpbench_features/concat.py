@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from dpbench import Array, Instances, Reservoir
+from dpbench import Array, Instances, Reservoir, array_module, tabulate, to_device
 
 
 class Concat(Reservoir):
@@ -29,6 +29,10 @@ class Concat(Reservoir):
 
     def features(self, instances: Instances) -> Array:
         return np.hstack([part.features(instances) for part in self.parts])
+
+    def features_on_gpu(self, instances: Instances) -> Array:
+        tables = [to_device(tabulate(part, instances)) for part in self.parts]
+        return array_module(tables[0]).concatenate(tables, axis=1)
 
     def ranking(self, like: Instances) -> Array:
         """The parts take turns, each with its own next best column."""

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from dpbench import Array, Instances, Reservoir, parallel
+from dpbench import Array, Instances, Reservoir, array_module, parallel, to_device
 
 
 class ExtremeLearningMachine(Reservoir):
@@ -29,22 +29,31 @@ class ExtremeLearningMachine(Reservoir):
         return self.units
 
     def features(self, instances: Instances) -> Array:
-        inputs = instances.vectors(self.of)
-        layer = _layer(self.weights, self.seed, inputs.shape[1] + 1, self.units)
-        halved = self.activation == "sigmoid"  # sigmoid(x) = (1 + tanh(x / 2)) / 2, and faster.
-        hidden = np.column_stack([inputs, np.ones(len(inputs))]) / (1 + halved) @ layer
+        hidden = np.matmul(*self._factors(instances))
         grain = 1 + 50_000 // self.units
 
         def activate(rows: slice) -> None:
             for start in range(rows.start, rows.stop, grain):  # A block stays in the cache.
-                block = hidden[start : min(start + grain, rows.stop)]
-                np.tanh(block, out=block)
-                if halved:
-                    block *= 0.5
-                    block += 0.5
+                self._activate(hidden[start : min(start + grain, rows.stop)])
 
         parallel(activate, len(hidden), grain)
         return hidden
+
+    def features_on_gpu(self, instances: Instances) -> Array:
+        inputs, layer = map(to_device, self._factors(instances))
+        return self._activate(inputs @ layer)
+
+    def _factors(self, instances: Instances) -> tuple[Array, Array]:
+        inputs = np.column_stack([instances.vectors(self.of), np.ones(len(instances))])
+        layer = _layer(self.weights, self.seed, inputs.shape[1], self.units)
+        return inputs / 2 if self.activation == "sigmoid" else inputs, layer
+
+    def _activate(self, sums: Array) -> Array:
+        array_module(sums).tanh(sums, out=sums)
+        if self.activation == "sigmoid":  # sigmoid(x) = (1 + tanh(x / 2)) / 2, and faster.
+            sums *= 0.5
+            sums += 0.5
+        return sums
 
 
 @lru_cache(maxsize=4)

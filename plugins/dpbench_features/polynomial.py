@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 from pydantic import Field
 
-from dpbench import Array, Instances, Reservoir, parallel
+from dpbench import Array, Instances, Reservoir, array_module, parallel, to_device
 
 
 class Input(Reservoir):
@@ -47,6 +47,19 @@ class Polynomial(Reservoir):
         grain = 1 + 200_000 // table.shape[1]
         parallel(lambda rows: fill_monomials(inputs[rows], table[rows]), len(table), grain)
         return table
+
+    def features_on_gpu(self, instances: Instances) -> Array:
+        inputs = to_device(instances.vectors(self.of))
+        xp, variables = array_module(inputs), inputs.shape[1]
+        degrees = [inputs]
+        for degree in range(1, self.degree):
+            later = (comb(variables - first + degree - 1, degree) for first in range(variables))
+            led = [
+                inputs[:, first, None] * degrees[-1][:, -count:]
+                for first, count in enumerate(later)
+            ]
+            degrees.append(xp.concatenate(led, axis=1))
+        return xp.concatenate(degrees, axis=1)
 
     def _variables(self, like: Instances) -> int:
         return like.take(slice(1)).vectors(self.of).shape[1]

@@ -1,14 +1,17 @@
 """The tables of the DPs over sums, as features."""
 
 from abc import abstractmethod
+from pathlib import Path
 
 import numpy as np
 
-from dpbench import Array, Reservoir, TooLarge
+from dpbench import Array, Reservoir, TooLarge, array_module, launch, to_device
 from dpbench_subset_sum.numbers import Numbers
 from dpbench_subset_sum.sums import count_type
 
 MAX_WIDTH = 10**8
+_SOURCE = Path(__file__).with_name("shift.cu")
+_UNSIGNED = {1: "char", 2: "short", 4: "int", 8: "long long"}
 
 
 class SumTable(Reservoir):
@@ -26,7 +29,26 @@ class SumTable(Reservoir):
         from dpbench_subset_sum.shift import fill_tables
 
         instances.spread(fill_tables, tables, max_value=instances.max_value, merit=merit, gain=gain)
-        return tables
+        return self._cells(tables)
+
+    def features_on_gpu(self, instances: Numbers) -> Array:
+        dtype, merit, gain = self.recurrence(instances.size)
+        numbers = to_device(np.ascontiguousarray(instances.values, np.int64))
+        tables = array_module(numbers).empty((len(numbers), self._checked_width(instances)), dtype)
+        macros = {"T": f"unsigned {_UNSIGNED[dtype.itemsize]}", "COUNTS": str(int(gain is None))}
+        given = (
+            numbers,
+            *numbers.shape,
+            tables,
+            tables.shape[1],
+            instances.max_value,
+            merit,
+            gain or 0,
+        )
+        for item in range(instances.size):
+            threads = len(numbers) * (item + 1) * instances.max_value
+            launch(_SOURCE, "admit", threads, *given, item, **macros)
+        return self._cells(tables)
 
     def width(self, like: Numbers) -> int:
         return like.max_sum * (like.size + 1) // 2
@@ -51,6 +73,9 @@ class SumTable(Reservoir):
         if (keep != np.arange(keep.shape[1])).any():
             return None
         return np.tile(columns, (len(keep), 1))
+
+    def _cells(self, merits: Array) -> Array:
+        return merits
 
     def _checked_width(self, like: Numbers) -> int:
         width = self.width(like)
@@ -88,9 +113,8 @@ class MinSSPTable(SumTable):
         """Merits count down from -1, which wraps round to the type's largest value."""
         return np.min_scalar_type(count + 1), -1, -1
 
-    def features(self, instances: Numbers) -> Array:
-        merits = super().features(instances)
-        return np.negative(merits, out=merits)
+    def _cells(self, merits: Array) -> Array:
+        return array_module(merits).negative(merits, out=merits)
 
 
 class CountSSPTable(SumTable):

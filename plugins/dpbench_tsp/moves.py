@@ -37,18 +37,19 @@ def make_moves(states: Array, left: int, moves: Array) -> None:
 
 
 @jit
-def locate_paths(n: int, keep: Array, columns: Array) -> Array:
+def locate_paths(n: int, keep: Array, columns: Array, cells: Array) -> None:
     """`path_cell` in the whole instance, for each subset and each of its own columns."""
     bits = keep.shape[1] - 2
     ends, vias = (columns >> bits).astype(np.int32), columns.astype(np.int32)
-    cells = np.empty((len(keep), len(columns)), np.int32)
     for subset in range(len(keep)):
-        found = cells[subset]
+        found, first = cells[subset], np.int32((keep[subset, 1] - 1) << (n - 2))
         for column in range(len(columns)):
-            found[column] = (keep[subset, 1 + ends[column]] - 1) << (n - 2)
+            found[column] = first
         for bit in range(bits):  # A column's bits skip its end, in the subset as in the whole.
-            before, after = 1 << (keep[subset, bit + 1] - 1), 1 << (keep[subset, bit + 2] - 2)
+            city, following = keep[subset, bit + 1], keep[subset, bit + 2]
+            before, after = np.int32(1 << (city - 1)), np.int32(1 << (following - 2))
+            onwards, mask = np.int32((following - city) << (n - 2)), np.int32(1 << bit)
             for column in range(len(columns)):
-                if vias[column] & np.int32(1 << bit):
-                    found[column] |= np.int32(before if ends[column] > np.int32(bit) else after)
-    return cells
+                later, member = ends[column] > np.int32(bit), np.int32(vias[column] & mask) != 0
+                passed = (before if later else after) if member else np.int32(0)
+                found[column] += passed + (onwards if later else np.int32(0))

@@ -1,4 +1,4 @@
-"""`dpbench.solve(..., solver="exact")`, tours included, beside fast-tsp on the same integer costs."""
+"""`dpbench.solve(..., solver="exact")`, tours included, beside fast-tsp on integer costs."""
 
 import fast_tsp
 import numpy as np
@@ -7,7 +7,7 @@ import pytest
 import dpbench
 from dpbench_tsp import Cities
 
-BATCHES = {10: 4096, 14: 512, 18: 32}
+BATCHES = {10: 4096, 14: 512, 18: 128}
 
 
 def costs(batch, n):

@@ -60,7 +60,10 @@ def test_fig2(benchmark, rows):
 def test_fig2_scikit_learn(benchmark):
     benchmark.group = "ridge, 100,000 rows of MAXTSP"
     instances, peer = cities(100_000), linear_model.Ridge(ALPHA)
-    table, lengths = dpbench.features(instances, "maxtsp").astype(float), dpbench.solve(instances).value
+    table, lengths = (
+        dpbench.features(instances, "maxtsp").astype(float),
+        dpbench.solve(instances).value,
+    )
     added = peak_megabytes(lambda: peer.fit(table, lengths))
     benchmark.extra_info["peak MB"] = added + table.nbytes / 1e6
     benchmark.pedantic(peer.fit, [table, lengths], rounds=2)
@@ -76,7 +79,9 @@ def two_heads():
 def loop_of_fits(table, labels):
     """The predictions on the first rows of one fit for each output that has labels."""
     return {
-        output: linear_model.Ridge(ALPHA).fit(table[known], labels[known, output]).predict(table[:99])
+        output: linear_model.Ridge(ALPHA)
+        .fit(table[known], labels[known, output])
+        .predict(table[:99])
         for output, known in enumerate(~np.isnan(labels.T))
         if known.any()
     }
@@ -109,7 +114,9 @@ def elimination(request, benchmark):
 
 def test_elimination(benchmark, elimination):
     table, labels, select = elimination
-    fit = benchmark.pedantic(Ridge(select=select).fit, [Examples.from_arrays(table, labels)], rounds=2)
+    fit = benchmark.pedantic(
+        Ridge(select=select).fit, [Examples.from_arrays(table, labels)], rounds=2
+    )
     assert len(fit.columns) == select
 
 

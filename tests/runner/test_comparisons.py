@@ -20,8 +20,12 @@ def stored(project, row, metric):
 
 
 def test_differences_are_paired_by_instance_and_by_training_size(project):
-    frame = project.run(reservoirs=["maxtsp", "powers"], train=[100, 300], baseline="powers", test=900)
-    own, base = (frame[(frame.metric == "mape") & (frame.method == m)] for m in ("maxtsp", "powers"))
+    frame = project.run(
+        reservoirs=["maxtsp", "powers"], train=[100, 300], baseline="powers", test=900
+    )
+    own, base = (
+        frame[(frame.metric == "mape") & (frame.method == m)] for m in ("maxtsp", "powers")
+    )
     differences = frame[frame.metric == "mape_difference"]
     assert differences.cell.tolist() == own.cell.tolist()
     for row, ours, theirs in zip(*(f.itertuples() for f in (differences, own, base)), strict=True):
@@ -83,7 +87,9 @@ def test_on_policy_lessons_are_the_subproblems_that_decoding_meets(project, monk
 
     monkeypatch.setattr(Ridge, "fit_together", memorise)
     project.run(train={"rows": 50, "on_policy": True}, test=50, decoders=["greedy"])
-    train = UniformCities(n=6).generate(Draws(derive_seed(derive_seed(0, 0), "train"), np.arange(50)))
+    train = UniformCities(n=6).generate(
+        Draws(derive_seed(derive_seed(0, 0), "train"), np.arange(50))
+    )
     best = dpbench.solve(train).value
     assert list(labels) == [6, 5, 4, 3]
     for row in range(50):

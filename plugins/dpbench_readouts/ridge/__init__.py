@@ -6,17 +6,20 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from dpbench import Examples, Linear, Predictor, Readout
+from dpbench import Examples, Linear, Predictor, Readout, current_gpu
 
 _MOST_UNSCREENED = 16_000
 """The Gram matrix of this many features takes 2 GB."""
 _SCREENED = 4096
+_GPU_BYTES_PER_ENTRY = 21
+"""The Gram matrix, a centred half of it, and room for tables."""
 
 
 class Ridge(Readout):
     """Least squares with a penalty on the weights, and none on the constant."""
 
     name = "ridge"
+    fits_on_gpu = True
 
     alpha: float = Field(0.01, ge=0)
     """The penalty."""
@@ -24,12 +27,16 @@ class Ridge(Readout):
     """Keep this many features, by recursive elimination of 10% of the candidates a step."""
     candidates: int | None = Field(None, ge=1)
     """Use only the reservoir's most promising features. By default all are used, except that
-    elimination from over 16,000 starts from 4,096, or from twice `select` if that is more."""
+    elimination from over 16,000, or over what a GPU holds, starts from 4,096, or from twice
+    `select` if that is more."""
+    cpu_candidates: int | None = Field(None, ge=1)
+    """The same, except on a GPU that holds the Gram matrix of all features."""
 
     @model_validator(mode="after")
     def _check_counts(self) -> Self:
-        if self.select and self.candidates and self.select > self.candidates:
-            raise ValueError(f"select is {self.select}, but candidates only {self.candidates}")
+        for candidates in self.candidates, self.cpu_candidates:
+            if self.select and candidates and self.select > candidates:
+                raise ValueError(f"select is {self.select}, but candidates only {candidates}")
         return self
 
     def fit(self, examples: Examples) -> Predictor:
@@ -63,6 +70,10 @@ class Ridge(Readout):
         return many * few**2 * min(row_sets, 4) + few**3 * row_sets // (1 if self.select else 3)
 
     def _candidates(self, width: int) -> int:
-        if self.select and not self.candidates and width > _MOST_UNSCREENED:
+        gpu = current_gpu()
+        held = gpu and _GPU_BYTES_PER_ENTRY * width**2 <= gpu.memory
+        if given := self.candidates or (None if held else self.cpu_candidates):
+            return min(width, given)
+        if self.select and not held and (gpu or width > _MOST_UNSCREENED):
             return min(width, max(_SCREENED, 2 * self.select))
-        return min(width, self.candidates or width)
+        return width

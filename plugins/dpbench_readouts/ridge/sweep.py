@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpbench import Array, Examples
-from dpbench_readouts.ridge.moments import BLOCK, Fetch, Labels, Moments
+from dpbench import Array, Examples, on_gpu, to_device
+from dpbench_readouts.ridge.labels import Labels
+from dpbench_readouts.ridge.moments import BLOCK, Fetch, Moments
 from dpbench_readouts.ridge.systems import TooNoisy, solve_dual, solve_primal
 
 
@@ -31,7 +32,7 @@ class Fit(NamedTuple):
 def fit_tasks(tasks: list[Task], examples: Examples, columns: Array) -> dict[Task, Fit]:
     """Fit every task to the given columns of the examples' features."""
     wanted = None if len(columns) == examples.width else columns
-    fetch: Fetch = lambda rows: examples.features(rows, wanted)  # noqa: E731
+    fetch: Fetch = partial(_fetch, examples.features, wanted)
     distinct = {id(task.labels): task.labels for task in tasks}
     tables = {key: Labels(values) for key, values in distinct.items()}
     labels = {task: tables[id(task.labels)] for task in tasks}
@@ -46,9 +47,13 @@ def fit_tasks(tasks: list[Task], examples: Examples, columns: Array) -> dict[Tas
             fits[task] = _eliminate(partial(refit, task), columns, task.select)
     plain = [t for t in tasks if t.select == len(columns) and t.alpha and labels[t].complete]
     long = {t: labels[t] for t in plain if len(t.labels) >= max(BLOCK, len(columns))}
-    if long and fetch(np.arange(1)).dtype == np.float32:
+    if long and not on_gpu() and fetch(np.arange(1)).dtype == np.float32:
         fits |= _fit_prefixes_in_single_precision(long, fetch, columns)
     return fits | _fit_row_sets({t: labels[t] for t in tasks if t not in fits}, fetch, columns)
+
+
+def _fetch(features: Callable[..., Array], columns: Array | None, rows: Array) -> Array:
+    return to_device(features(rows, columns))
 
 
 def _fit_prefixes_in_single_precision(

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from dpbench import Array, Circuit, Semiring, TooLarge
+from dpbench import Array, Circuit, Semiring, TooLarge, parallel
 from dpbench_tsp.cities import Cities
 from dpbench_tsp.files.tour import format_tour, read_tour
 from dpbench_tsp.problems.roles import Goal, Problem, Table, edge_costs, require, visits
@@ -15,7 +15,7 @@ from dpbench_tsp.recurrences import departures, held_karp, path_cells, tours
 from dpbench_tsp.subsets import spell
 
 MAX_DP_CITIES = 20
-"""A target's limit. The wiring takes 380 MB here."""
+"""A target's limit. The wiring takes 220 MB here."""
 
 
 class _HeldKarp(Problem):
@@ -38,7 +38,10 @@ class PathTable(_HeldKarp, Table):
             return None
         from dpbench_tsp.moves import locate_paths
 
-        return locate_paths(like.size, keep, columns)
+        cells, n = np.empty((len(keep), len(columns)), np.int32), like.size
+        grain = 1 + 100_000 // (1 + len(columns))
+        parallel(lambda rows: locate_paths(n, keep[rows], columns, cells[rows]), len(keep), grain)
+        return cells
 
 
 class TourGoal(_HeldKarp, Goal):

@@ -27,8 +27,8 @@ def clock(cost: Array, stops: Array, count: int, times: Array) -> None:
 def polish(cost: Array, stops: Array, count: int, times: Array, slope: float, least: float) -> bool:
     """Reorder `stops[1 : count + 1]` while a move gains over `least`, and say whether any did.
 
-    The edge into stop q counts 1 + slope·(count + 1 - q) times: a slope of 0 gives the route's length,
-    and 1 its latency. `times` is left as `clock` fills it.
+    The edge into stop q counts 1 + slope·(count + 1 - q) times: a slope of 0 gives the route's
+    length, and 1 its latency. `times` is left as `clock` fills it.
     """
     top, improved, moved = 1 + slope * (count + 1), False, True
     clock(cost, stops, count, times)

@@ -1,0 +1,466 @@
+"""Real schedulers and worker processes, all started here on 127.0.0.1."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import dask
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import dpbench
+from dpbench import InputError
+from dpbench.registry import installed
+from dpbench.results import Results
+from dpbench.runner.cluster import computing, remote
+from dpbench.threads import usable_cores
+
+pytestmark = pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
+
+PROBES = """
+import json, os, signal, time
+from pathlib import Path
+
+import numpy as np, psutil
+from threadpoolctl import threadpool_info
+
+import dpbench
+from dpbench.threads import thread_count
+
+FOLDER = Path({folder!r})
+
+
+def note(kind, **facts):
+    with (FOLDER / f"{{kind}}.jsonl").open("a") as log:
+        print(json.dumps(facts | {{"pid": os.getpid()}}), file=log)
+
+
+def wait_for(condition):
+    deadline = time.time() + 60
+    while not condition():
+        assert time.time() < deadline
+        time.sleep(0.02)
+
+
+class Probe(dpbench.Solver):
+    name = "probe"
+    act: str
+    number: int = 0
+
+    def solve(self, instances, target):
+        getattr(self, self.act)(instances)
+        return np.tile(np.arange(instances.size), (len(instances), 1))
+
+    def die(self, instances):
+        '''On instances of `number` cities, for as long as there are lives to take.'''
+        note("solved", size=len(instances))
+        if len(instances) == self.number and (life := next(FOLDER.glob("life*"), None)):
+            life.unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def hang(self, instances):
+        if len(instances) == self.number:
+            note("hanging")
+            time.sleep(100)
+
+    def work(self, instances):
+        '''Waits for a second worker to be at work too.'''
+        started = time.time()
+        (FOLDER / f"working-{{os.getpid()}}").touch()
+        wait_for(lambda: len(list(FOLDER.glob("working-*"))) > 1)
+        np.ones((300, 300)) @ np.ones((300, 300))
+        dpbench.features(instances, "maxtsp")
+        parts = []
+        dpbench.parallel(parts.append, 1000)
+        family = [psutil.Process(), psutil.Process().parent()]
+        sockets = [s for process in family for s in process.net_connections()]
+        note(
+            "work",
+            span=[started, time.time()],
+            threads=max(len(parts), *(pool["num_threads"] for pool in threadpool_info())),
+            listening=sorted({{s.laddr.ip for s in sockets if s.status == "LISTEN"}}),
+            file=__file__,
+        )
+
+
+@dpbench.hookimpl
+def dpbench_components():
+    return [Probe]
+"""
+INSTALLED = """
+import dpbench
+
+
+class Extra(dpbench.Reservoir):
+    name = "extra"
+
+    def features(self, instances):
+        return {factor} * instances.vectors("distances")
+
+
+@dpbench.hookimpl
+def dpbench_components():
+    return [Extra]
+"""
+SQUARE = "x,y\n0,0\n500,10\n1000,0\n1000,1000\n500,990\n0,1000\n"
+CITIES = {"instances": {"name": "cities", "n": 6}, "targets": ["mintsp"], "test": 40}
+
+
+def install(folder, factor):
+    """A plugin with an entry point, for whichever process has the folder on its path."""
+    (folder / "extra-1.dist-info").mkdir(parents=True)
+    (folder / "extra-1.dist-info" / "METADATA").write_text("Name: extra\nVersion: 1\n")
+    (folder / "extra-1.dist-info" / "entry_points.txt").write_text("[dpbench]\nextra = extra\n")
+    (folder / "extra.py").write_text(INSTALLED.format(factor=factor))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    """Two workers that each claim every core. Only one has the plugin `extra`."""
+    folder = tmp_path_factory.mktemp("workers")
+    options = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, host="127.0.0.1", scheduler_kwargs=options) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command += ["--no-nanny", "--nthreads", str(os.cpu_count()), "--local-directory", folder]
+        unlimited = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
+        extra = {"PYTHONPATH": str(install(folder / "site", factor=1))}
+        workers = [subprocess.Popen(command, cwd=folder, env=unlimited | e) for e in ({}, extra)]
+        try:
+            with Client(cluster, set_as_default=False) as client:
+                client.wait_for_workers(2, timeout=60)
+            yield cluster.scheduler_address
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def probe_suite(folder, solvers, **changes):
+    (folder / "probes.py").write_text(PROBES.format(folder=str(folder)))
+    experiment = CITIES | {"solvers": solvers} | changes
+    suite = {"plugins": ["probes.py"], "experiments": {"probes": experiment}}
+    (folder / "probes.yaml").write_text(json.dumps(suite))
+    return folder / "probes.yaml"
+
+
+def notes(folder, kind):
+    return [json.loads(line) for line in (folder / f"{kind}.jsonl").read_text().splitlines()]
+
+
+def assert_same_scores(found, expected):
+    untimed = [frame[frame.unit != "s"] for frame in (found, expected)]
+    pd.testing.assert_frame_equal(*untimed, rtol=1e-6, atol=1e-9)
+
+
+def test_scores_equal_one_process_s_and_workers_read_none_of_its_files(
+    project, scheduler, monkeypatch, caplog
+):
+    (project.folder / "square.csv").write_text(SQUARE)
+    powers = {"name": "powers", "fault": ["", "raise", "shape"]}
+    experiments = {
+        "values": {"reservoirs": ["maxtsp", powers], "train": [100, 300]},
+        "tours": {"decoders": ["greedy"], "solvers": ["exact"], "test": [50, "square.csv"]},
+    }
+    experiments["again"] = experiments["values"]
+    suite = project.write(experiments)
+    alone = dpbench.run(suite, project.folder / "alone")
+    project.calls()
+    caplog.clear()
+    dispatcher = remote.Dispatcher
+
+    def once_the_files_are_gone(*arguments):
+        for name in ("square.csv", "helper.py", "plugin.py"):
+            (project.folder / name).unlink()
+        return dispatcher(*arguments)
+
+    monkeypatch.setattr(remote, "Dispatcher", once_the_files_are_gone)
+    assert_same_scores(dpbench.run(suite, project.out, scheduler=scheduler), alone)
+    assert set(alone.status) == {"ok", "failed"}
+    assert not project.calls()
+    assert 'raise ZeroDivisionError("no luck")' in caplog.text
+
+
+def test_a_stored_model_travels_and_an_edited_helper_replaces_the_old(project, scheduler):
+    def run(out=project.out, where=scheduler, **changes):
+        return dpbench.run(project.write(reservoirs=["powers"], **changes), out, scheduler=where)
+
+    first = run(decoders=["greedy"], repeats=2)
+    training = run(decoders=["greedy", "beam"], repeats=2).query("metric == 'train_seconds'")
+    assert training.groupby("model").value.agg(["size", "nunique"]).values.tolist() == [[2, 1]] * 2
+    (project.folder / "helper.py").write_text("POWER = 4\n")
+    edited = run(decoders=["greedy"], repeats=2)
+    assert edited.value[0] != first.value[0]
+    assert_same_scores(edited, run(project.folder / "alone", None, decoders=["greedy"], repeats=2))
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_two_workers_keep_to_the_cores_and_to_one_task_each(tmp_path, scheduler, local):
+    suite = probe_suite(tmp_path, [{"name": "probe", "act": "work", "number": [1, 2, 3, 4, 5, 6]}])
+    where = {"workers": 2} if local else {"scheduler": scheduler}
+    assert set(dpbench.run(suite, tmp_path / "out", **where).status) == {"ok"}
+    work = pd.DataFrame(notes(tmp_path, "work"))
+    assert work.pid.nunique() == 2
+    assert work.groupby("pid").threads.max().sum() <= len(usable_cores())
+    for _, spans in work.groupby("pid").span:
+        moments = [moment for span in sorted(spans) for moment in span]
+        assert moments == sorted(moments)
+    assert set(work.listening.explode()) == {"127.0.0.1"}
+    assert (work.file == str(tmp_path / "probes.py")).all() == local
+    assert [psutil.pid_exists(pid) for pid in set(work.pid)] == [not local] * 2
+
+
+def test_a_killed_worker_loses_nothing(tmp_path, caplog):
+    solvers = [{"name": "probe", "act": "die", "number": 50}, "exact"]
+    suite = probe_suite(tmp_path, solvers, test=[40, 50])
+    (tmp_path / "life").touch()
+    survived = dpbench.run(suite, tmp_path / "out", workers=2)
+    assert "stopped during probe" in caplog.text
+    solved = pd.DataFrame(notes(tmp_path, "solved")).groupby("size").pid.nunique()
+    assert (solved[40], solved[50]) == (1, 2)
+    assert_same_scores(survived, dpbench.run(suite, tmp_path / "alone"))
+
+
+WIDE = """
+import os, signal, time
+from pathlib import Path
+
+import dpbench
+from dpbench_tsp.problems.tours import LongestPaths
+
+FOLDER = Path(__file__).parent
+
+
+class Wide(LongestPaths):
+    name = "wide"
+
+    def select(self, instances, columns):
+        if len(instances) == 4096:
+            from dpbench_readouts.ridge import moments
+
+            moments._OPERATIONS_WORTH_SHARING = 0
+            (FOLDER / f"block-{os.getpid()}").touch()
+            alone = len(list(FOLDER.glob("block-*"))) == 1
+            time.sleep(0.1 * alone)  # The second worker needs time to join.
+            if not alone and (life := next(FOLDER.glob("life*"), None)) and not OWN:
+                life.unlink()
+                os.kill(os.getpid(), signal.SIGKILL)
+            OWN.extend([1] * alone)
+        return super().select(instances, columns)
+
+
+OWN = []
+
+
+@dpbench.hookimpl
+def dpbench_components():
+    return [Wide]
+"""
+
+
+@pytest.mark.parametrize("helper_dies", [False, True])
+def test_a_large_fit_is_split_over_idle_workers(tmp_path, helper_dies):
+    (tmp_path / "wide.py").write_text(WIDE)
+    experiment = CITIES | {"train": 400_000, "reservoirs": ["wide"]}
+    suite = tmp_path / "suite.yaml"
+    suite.write_text(json.dumps({"plugins": ["wide.py"], "experiments": {"wide": experiment}}))
+    if helper_dies:
+        (tmp_path / "life").touch()
+    split = dpbench.run(suite, tmp_path / "out", workers=2)
+    assert len(list(tmp_path.glob("block-*"))) == 2 and not (tmp_path / "life").exists()
+    assert_same_scores(split, dpbench.run(suite, tmp_path / "alone"))
+
+
+def test_a_cell_that_kills_every_worker_fails_and_the_rest_go_on(tmp_path, monkeypatch):
+    monkeypatch.setattr("dpbench.runner.cluster.dispatch._ATTEMPTS", 1)
+    suite = probe_suite(tmp_path, [{"name": "probe", "act": "die", "number": 40}, "exact"])
+    (tmp_path / "life").touch()
+    frame = dpbench.run(suite, tmp_path / "out", workers=1).drop_duplicates("cell")
+    assert frame.status.tolist() == ["failed", "ok"]
+    assert "died on it" in frame.reason[0]
+
+
+def test_ctrl_c_keeps_the_finished_cells_and_stops_the_workers(tmp_path):
+    suite = probe_suite(tmp_path, [{"name": "probe", "act": "hang", "number": 50}], test=[40, 50])
+    command = [sys.executable, "-m", "dpbench", "run", suite, "--workers", "1", "--out", tmp_path]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as client:
+        while not (tmp_path / "hanging.jsonl").exists():
+            assert client.poll() is None
+            time.sleep(0.02)
+        os.killpg(client.pid, signal.SIGINT)
+        assert "Traceback" not in client.communicate(timeout=30)[1]
+    assert client.returncode == 130
+    frame = Results.load(tmp_path).frame.drop_duplicates("cell")
+    assert frame.status.tolist() == ["ok", "pending"]
+    assert not psutil.pid_exists(notes(tmp_path, "hanging")[0]["pid"])
+
+
+@contextmanager
+def having_extra(folder, factor, monkeypatch):
+    """A suite that uses the plugin `extra`, which this process then has."""
+    monkeypatch.syspath_prepend(install(folder / "site", factor))
+    experiment = CITIES | {"train": 100, "reservoirs": ["extra"], "repeats": 2}
+    (folder / "suite.yaml").write_text(json.dumps({"experiments": {"extra": experiment}}))
+    installed.cache_clear()
+    try:
+        yield folder / "suite.yaml"
+    finally:
+        installed.cache_clear()
+        del sys.modules["extra"]
+
+
+def test_a_worker_that_lacks_a_plugin_is_named_and_left_out(
+    tmp_path, scheduler, monkeypatch, caplog
+):
+    with having_extra(tmp_path, 1, monkeypatch) as suite:
+        assert set(dpbench.run(suite, tmp_path / "out", scheduler=scheduler).status) == {"ok"}
+    (warning,) = (message for message in caplog.messages if "left out" in message)
+    assert warning.startswith("the worker tcp://127.0.0.1:")
+    assert warning.endswith("it lacks the plugin extra")
+
+
+def test_a_run_stops_if_no_worker_has_its_code(tmp_path, scheduler, monkeypatch):
+    with having_extra(tmp_path, 2, monkeypatch) as suite, pytest.raises(InputError) as refused:
+        dpbench.run(suite, tmp_path / "out", scheduler=scheduler)
+    assert refused.match("no worker can run this suite")
+    assert refused.match("it lacks the plugin extra")
+    assert refused.match("it has different code for the plugin extra")
+    assert set(Results.load(tmp_path / "out").frame.status) == {"pending"}
+
+
+def test_auto_is_the_cpu_unless_each_worker_has_a_gpu_to_itself(scheduler, monkeypatch):
+    used = []
+    monkeypatch.setattr("dpbench.devices._gpu_fault", lambda: None)
+    monkeypatch.setattr(
+        "dpbench.runner.cluster.use_device", contextmanager(lambda d: [used.append(d)].__iter__())
+    )
+    for where in ({}, {"workers": 1}, {"workers": 2}, {"scheduler": scheduler}):
+        with computing("auto", **where):
+            pass
+    assert used == ["cuda", "cuda", "cpu", "cpu"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"workers": 0}, "at least 1, not 0"),
+        ({"workers": 2, "scheduler": "tcp://127.0.0.1:1"}, "not both"),
+        ({"scheduler": ""}, "tcp://HOST:PORT"),
+        ({"device": "gpu"}, "unknown device 'gpu'"),
+    ],
+)
+def test_bad_options_are_refused(project, options, message):
+    with pytest.raises(InputError, match=message):
+        dpbench.run(project.write(), project.out, **options)
+    assert not project.out.exists()
+
+
+def test_an_absent_scheduler_is_named(project):
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "200ms"})
+    with socket.socket() as silent, impatient:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"could not join the Dask scheduler at {address}"):
+            dpbench.run(project.write(), project.out, scheduler=address)
+
+
+def test_only_workers_need_dask(project):
+    script = """
+import sys
+sys.modules["dask"] = sys.modules["distributed"] = None
+import dpbench
+print(set(dpbench.run(*sys.argv[1:]).status))
+dpbench.run(*sys.argv[1:], workers=2)
+"""
+    command = [sys.executable, "-c", script, project.write(), project.out]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.stdout == "{'ok'}\n"
+    assert "the extra dpbench-rc[cluster]" in ended.stderr
+
+
+COLD = """
+import os, time
+from pathlib import Path
+
+import numpy as np
+from numba.extending import overload
+
+import dpbench
+
+
+def slow_to_compile(): ...
+
+
+@overload(slow_to_compile)
+def _():
+    '''Ends only when four workers are compiling, and then a second later.'''
+    folder, deadline = Path(__file__).parent, time.time() + 100
+    (folder / f"compiling-{os.getpid()}").touch()
+    while len(list(folder.glob("compiling-*"))) < 4 and time.time() < deadline:
+        time.sleep(0.01)
+    time.sleep(1)
+    return lambda: 0
+
+
+def kernel_for(factor):
+    @dpbench.jit
+    def kernel(size):
+        return factor * size + slow_to_compile()
+
+    return kernel
+
+
+class Sized(dpbench.Target):
+    name = "sized"
+
+    def values(self, instances):
+        return np.full(len(instances), float(instances.size))
+
+    def score(self, instances, solutions):
+        return solutions[:, 0].astype(float)
+
+
+class Multiple(dpbench.Solver):
+    name = "multiple"
+    factor: int
+
+    def solve(self, instances, target):
+        return np.full((len(instances), 1), kernel_for(self.factor)(instances.size))
+
+
+@dpbench.hookimpl
+def dpbench_components():
+    return [Sized, Multiple]
+"""
+
+
+def test_four_workers_compile_into_an_empty_cache_and_a_rerun_reads_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("dpbench.runner.cluster.local.usable_cores", lambda: range(4))
+    monkeypatch.setattr("dpbench.runner.cluster.dispatch._has_room", lambda *_: True)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "cold.py").write_text(COLD)
+    experiment = CITIES | {
+        "targets": ["sized"],
+        "solvers": [{"name": "multiple", "factor": [2, 3, 4, 5]}],
+    }
+    suite = tmp_path / "suite.yaml"
+    suite.write_text(json.dumps({"plugins": ["cold.py"], "experiments": {"cold": experiment}}))
+    for out, workers in (("cold", 4), ("warm", 1)):
+        frame = dpbench.run(suite, tmp_path / out, workers=workers)
+        assert frame[frame.metric == "gap"].value.tolist() == [100, 200, 300, 400]
+        assert (40 * frame[frame.unit == "s"].value < 1).all()
+        assert len(list((tmp_path / "cache").rglob("cold.*.nbc"))) == 4
