@@ -13,6 +13,7 @@ from dpbench.errors import InputError
 from dpbench.files.atomic import replacing
 from dpbench.files.bundle import FORMAT_VERSION, check_version, read_bundle
 from dpbench.interfaces.drawing import Drawing
+from dpbench.interfaces.instances import Array
 
 RESULTS_FILE = "results.parquet"
 
@@ -60,6 +61,12 @@ class Results:
             return {}
         header, _ = read_bundle(path, "cell", arrays=False)
         return {role: Drawing(**fields) for role, fields in header["drawings"].items()}
+
+    def weights(self, cell: str) -> dict[str, Array]:
+        """A cell's `weights` and `feature_*` arrays, if stored: a row for each feature."""
+        path = cell_path(self.path.parent, cell)
+        arrays = read_bundle(path, "cell")[1] if path.is_file() else {}
+        return {name: arrays[name] for name in arrays if name.startswith(("weights", "feature_"))}
 
 
 def cell_path(folder: Path, cell: str) -> Path:

@@ -60,6 +60,20 @@ experiments:
       - {name: elm, label: ELM, activation: sigmoid, weights: uniform, width: {match: decssp}}
     targets: [maxssp, minssp]
 
+  transfer:
+    title: Which table predicts which problem
+    instances: {name: cities, n: 7}
+    train: 3000
+    test: 500
+    reservoirs:
+      - {name: maxtsp, label: MAXTSP}
+      - {name: matching, label: MATCHING}
+    controls: [mean, {name: elm, label: ELM, width: {match: each}}, {name: scrambled, of: each}]
+    targets: [mintsp, bottleneck, {name: capacitated-routing, capacity: [2, 3]}]
+    solvers: [{name: farthest-insertion, label: INSERT, for: mintsp}]
+    breakdown: true
+    save_models: false
+
 views:
   - kind: lines
     experiment: tour-length
@@ -89,6 +103,12 @@ views:
     experiment: tours
     title: The cost of a tour
 
+  - kind: pareto
+    experiment: tours
+    title: Gap against time
+    metric: gap
+    cost: [marginal_seconds, total_seconds]
+
   - kind: table
     experiment: subsets
     caption: Subsets with the right sum and the optimal size, for 7 numbers from 1 to 7.
@@ -108,6 +128,18 @@ views:
     x: instances.max_value
     y: instances.count
     labels: {instances.max_value: U, instances.count: D}
+
+  - kind: transfer
+    experiment: transfer
+    caption: Error of the predicted optimal value, on 7 random cities.
+    metric: mape
+    controls: [mean, ELM, scrambled]
+
+  - kind: weights
+    experiment: transfer
+    title: What the readouts use
+    caption: Predicting the shortest tour's length. Each dot is a cell of the table.
+    where: {target: mintsp, method: [MAXTSP, MATCHING]}
 
 # The paper's orderings, at smaller sizes than its own. The suite `paper` tests its figures.
 claims:

@@ -54,7 +54,7 @@ class GpuKernel:
             self.nodes,
             np.dtype(dtype).itemsize,
         )
-        run = partial(launch, SOURCE, **macros(self.semiring, dtype, self.pair_bytes))
+        run: Any = partial(launch, SOURCE, **macros(self.semiring, dtype, self.pair_bytes))
         row_bytes = (nodes + len(slots)) * size
         require_memory(_LANES * row_bytes, f"a table of {nodes:,} cells", gpu=True)
         for part in chunks(len(weights), row_bytes, gpu=True):

@@ -11,14 +11,17 @@ from dpbench.errors import InputError
 from dpbench.report.content import Report, Section
 from dpbench.report.defaults import default_views
 from dpbench.report.gallery import gallery
+from dpbench.report.pareto import pareto
 from dpbench.report.plots import plot
 from dpbench.report.provenance import provenance, unfinished_cells
 from dpbench.report.rows import Unavailable, gather, of_experiment, run_names
 from dpbench.report.tables import comparison, costs
+from dpbench.report.transfer import transfer
 from dpbench.report.verdicts import judge_claims
+from dpbench.report.weights import weights
 from dpbench.results import Results
 from dpbench.suite.claims import Claim
-from dpbench.suite.views import AnyView, Costs, Gallery, Table, View
+from dpbench.suite.views import AnyView, Costs, Gallery, Pareto, Table, Transfer, View, Weights
 
 # Neighbours differ in hue and lightness, since the methods of one experiment come together.
 PALETTE = (  # noqa: SIM905
@@ -96,6 +99,12 @@ def _section(view: AnyView, rows: pd.DataFrame, runs: Mapping[str, Results]) -> 
             return costs(view, rows)
         if isinstance(view, Gallery):
             return gallery(view, rows, runs)
+        if isinstance(view, Pareto):
+            return pareto(view, rows)
+        if isinstance(view, Transfer):
+            return transfer(view, rows)
+        if isinstance(view, Weights):
+            return weights(view, rows, runs)
         return plot(view, rows)
-    except Unavailable as reason:
+    except (Unavailable, InputError) as reason:  # A cell's file can be damaged.
         return Section(view.title, view.caption, problem=str(reason))

@@ -10,7 +10,7 @@ from dpbench.interfaces.drawing import Drawing
 if TYPE_CHECKING:  # The command line imports this module, and `--help` cannot afford these.
     import pandas as pd
 
-    from dpbench.suite.views import Bars, Heatmap, Lines
+    from dpbench.suite.views import Drawn
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Grid:
 
 @dataclass(frozen=True)
 class Plot:
-    """Measurements to draw: `average`'s columns, with `x`, `y`, `panel` and `tip`."""
+    """Points to draw, each with a `method`, `panel`, `x`, `value`, `tip` and what its view adds."""
 
-    view: "Lines | Heatmap | Bars"
+    view: "Drawn"
     points: "pd.DataFrame"
 
 
@@ -84,6 +84,8 @@ class Section:
     listing: str = ""
     problem: str = ""
     """Why there is nothing to show."""
+    summary: Grid | None = None
+    """What the terminal shows in place of a figure's long table."""
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,16 @@ def describe(names: Sequence[str], values: Sequence[Any], labels: Mapping[str, s
         if value is None:
             continue
         short = labels.get(name, ending if endings.count(ending) == 1 else name)
-        bare = name in ("method", "run", *COMPONENTS)
+        bare = name in ("method", "run", *COMPONENTS) or ending == "name"
         parts.append(spell(value) if bare else f"{short}={spell(value)}")
     return parts
+
+
+def captions(rows: pd.DataFrame, names: Sequence[str], labels: Mapping[str, str]) -> list[str]:
+    """Those parameters of each row, as one text."""
+    keys = list(map(tuple, rows[list(names)].to_numpy(object)))
+    texts = {key: ", ".join(describe(names, key, labels)) for key in set(keys)}
+    return [texts[key] for key in keys]
 
 
 def label_rows(rows: pd.DataFrame, shown: Sequence[str], labels: Mapping[str, str]) -> pd.DataFrame:
@@ -45,10 +52,14 @@ def label_rows(rows: pd.DataFrame, shown: Sequence[str], labels: Mapping[str, st
     label = pd.Series("", rows.index, dtype=object)
     for _, own in rows.groupby("method", sort=False):
         names = ["method", *_distinguishing(own, shared, shown), *shared]
-        keys = list(zip(*(own[name].tolist() for name in names), strict=True))
-        texts = {key: ", ".join(describe(names, key, labels)) for key in set(keys)}
-        label[own.index] = [texts[key] for key in keys]
+        label[own.index] = captions(own, names, labels)
     return rows.assign(label=label)[rows["status"] == "ok"]
+
+
+def first_repeats(rows: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """One labelled row for each finished cell, leaving out its repeats."""
+    cells = rows.drop_duplicates(["run", "method", "params", "cell"]).assign(step=None, query=None)
+    return label_rows(cells, [], labels).drop_duplicates("label")
 
 
 def _distinguishing(rows: pd.DataFrame, shared: list[str], shown: Sequence[str]) -> list[str]:
@@ -73,7 +84,7 @@ def _following_order(name: str) -> int | None:
     if _is_seed(name):
         return 1
     if name.startswith(("reservoir.", "readout.")):
-        return 0
+        return -1 if name.endswith(".name") else 0
     return {"per_feature": 2, "train": 3}.get(name)
 
 

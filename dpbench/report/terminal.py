@@ -8,12 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from dpbench.report.build import build_report
-from dpbench.report.content import Entry, Grid, Plot, Section
-from dpbench.report.wording import measured, printable, title_of
+from dpbench.report.content import Entry, Grid, Section
+from dpbench.report.wording import printable
 from dpbench.results import Results
 
 _STYLES = {"good": "green", "bad": "bold red", "open": "yellow", "": ""}
-_MOST_POINTS = 30
 
 
 def show(runs: list[Results]) -> None:
@@ -34,26 +33,9 @@ def _parts(section: Section, room: int) -> Sequence[Text | Table]:
         return [*parts, _text(section.problem, "yellow")]
     if section.caption:
         parts.append(_text(section.caption))
-    grid = section.table
-    if isinstance(section.figure, Plot) and len(grid.rows) > _MOST_POINTS:
-        grid = _ranges(section.figure)
+    grid = section.summary or section.table
     parts += [_table(grid, columns) for columns in _fitting(grid, room)]
     return parts + [_text(note, "dim") for note in section.notes]
-
-
-def _ranges(plot: Plot) -> Grid:
-    """A figure with too many points to list, as one row for each line or panel."""
-    groups = plot.points.groupby(["panel", "label"], sort=False)
-    rows = [
-        [
-            Entry(", ".join(filter(None, [label, panel]))),
-            Entry(f"{len(points):,}", number=len(points)),
-            *(measured(v, points["unit"].iloc[0]) for v in points["value"].quantile([0, 0.5, 1])),
-        ]
-        for (panel, label), points in groups
-    ]
-    metric = title_of(plot.view.metric, plot.view.labels)
-    return Grid(["Method", "Points", f"{metric}: lowest", "median", "highest"], rows)
 
 
 def _fitting(grid: Grid, room: int) -> list[list[int]]:

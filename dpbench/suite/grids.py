@@ -2,13 +2,13 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 from typing import Any, TypeVar, get_origin
 
 from pydantic import Field
 
-from dpbench.errors import InputError, TooLarge
+from dpbench.errors import InputError, TooLarge, unknown
 from dpbench.interfaces.component import Component, Settings
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.reservoir import Reservoir
@@ -47,6 +47,30 @@ def expand(
         raise InputError(f"{cls.name}: a grid has 1 to {MAX_CELLS:,} points, not {points:,}")
     for values in product(*axes.values()):
         yield str(spec.get("label", cls.name)), dict(zip(axes, values, strict=True))
+
+
+def for_target(entry: Any, target: str, targets: Collection[str]) -> list[Any]:
+    """The entry without its key `for`, unless that names only other targets."""
+    if not isinstance(entry, dict) or "for" not in entry:
+        return [entry]
+    names = entry["for"] if isinstance(entry["for"], list) else [entry["for"]]
+    for name in names or [None]:
+        if not isinstance(name, str) or name not in targets:
+            raise InputError(f"for: {unknown('target of this experiment', name, targets)}")
+    return [{key: entry[key] for key in entry if key != "for"}] * (target in names)
+
+
+def for_each(entries: list[Any], reservoirs: Iterable[Component]) -> list[Any]:
+    """The entries once for each reservoir, which takes the place of the word `each` in them."""
+
+    def fill(value: Any, reservoir: Component) -> Any:
+        if isinstance(value, dict):
+            return {key: v if key == "label" else fill(v, reservoir) for key, v in value.items()}
+        if isinstance(value, list):
+            return [fill(item, reservoir) for item in value]
+        return reservoir if value == "each" else value
+
+    return [entry for reservoir in reservoirs for entry in fill(entries, reservoir)]
 
 
 def matched_key(spec: dict[str, Any]) -> str | None:

@@ -1,10 +1,10 @@
 """From a suite to its cells."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice, product
+from functools import cached_property, partial
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +23,15 @@ from dpbench.registry import Registry, installed
 from dpbench.suite.baselines import pair_with_baseline
 from dpbench.suite.cell import Cell, Recipe, TestFile, code_of, derive_seed
 from dpbench.suite.document import Document, find_suite
-from dpbench.suite.grids import MAX_CELLS, expand, match_width, matched_key, seeded
+from dpbench.suite.grids import (
+    MAX_CELLS,
+    expand,
+    for_each,
+    for_target,
+    match_width,
+    matched_key,
+    seeded,
+)
 from dpbench.suite.schema import Suite, Test
 
 C = TypeVar("C", bound=Component)
@@ -100,18 +108,27 @@ class _Planner:
                 yield from found
 
     def _cells(self, source: Source | None, seed: int, context: dict[str, Any]) -> Iterator[Cell]:
-        def listed(kind: type[C], family: str | None) -> list[tuple[str, C]]:
-            found = self._components(kind, f"{kind.kind}s", family, source)
-            return [(label, seeded(component, seed)) for label, component in found]
+        targets = self._components(Target, "targets", source.family if source else None)
+        names = [target.name for _, target in targets]
 
-        for _, target in listed(Target, source.family if source else None):
+        def listed(kind: type[C], target: Target) -> list[tuple[str, C]]:
             family = source.family if source else target.family
+            own = partial(for_target, target=target.name, targets=names)
+            found = self._components(kind, f"{kind.kind}s", family, source, own)
+            if kind is Reservoir:
+                models = [reservoir for _, reservoir in found]
+                found += self._components(
+                    kind, "controls", family, source, lambda entry: for_each(own(entry), models)
+                )
+            return [(label, seeded(component, seed)) for label, component in dict.fromkeys(found)]
+
+        for target in (seeded(target, seed) for _, target in targets):
             for test, missing in self._tests:
                 common: dict[str, Any] = {"experiment": self.name, "source": source, "seed": seed}
                 common |= {"target": target, "test": test, "breakdown": self.experiment.breakdown}
-                decoders: list[Decoder | None] = [d for _, d in listed(Decoder, family)]
-                readouts = listed(Readout, family)
-                for label, reservoir in listed(Reservoir, family):
+                decoders: list[Decoder | None] = [d for _, d in listed(Decoder, target)]
+                readouts = listed(Readout, target)
+                for label, reservoir in listed(Reservoir, target):
                     assert source is not None and self.experiment.train is not None
                     sizes, too_large = self._training_sizes(source, reservoir)
                     policies = dict.fromkeys(self.experiment.train.on_policy)
@@ -128,7 +145,7 @@ class _Planner:
                             save_model=self.experiment.save_models,
                             problem=missing or too_large or _undecodable(target, decoder),
                         )
-                for label, solver in listed(Solver, family):
+                for label, solver in listed(Solver, target):
                     yield Cell(
                         **common,
                         method=label,
@@ -139,19 +156,25 @@ class _Planner:
                     )
 
     def _components(
-        self, kind: type[C], key: str, family: str | None, source: Source | None = None
+        self,
+        kind: type[C],
+        key: str,
+        family: str | None,
+        source: Source | None = None,
+        versions: Callable[[Any], list[Any]] = lambda entry: [entry],
     ) -> list[tuple[str, C]]:
         found: list[tuple[str, Any]] = []
         for index, entry in enumerate(getattr(self.experiment, key)):
             with self.document.at("experiments", self.name, key, index):
-                for label, spec in expand(kind, entry, self.registry, family):
+                grids = (expand(kind, own, self.registry, family) for own in versions(entry))
+                for label, spec in chain.from_iterable(grids):
                     if kind is Reservoir and source and (matched := matched_key(spec)):
                         component: Any = match_width(spec, matched, self.registry, source.example())
                     else:
                         component = self.registry.create(kind, spec, family)
                     found.append((label, component))
-                if len(found) > MAX_CELLS:
-                    raise TooLarge(f"the suite is past the limit of {MAX_CELLS:,} cells")
+                    if len(found) > MAX_CELLS:
+                        raise TooLarge(f"the suite is past the limit of {MAX_CELLS:,} cells")
         return list(dict.fromkeys(found))
 
     def _training_sizes(

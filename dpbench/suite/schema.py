@@ -1,18 +1,12 @@
 """What a suite may say. Components check their own parameters when the plan is made."""
 
-from typing import Annotated, Any, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from dpbench.interfaces.component import Settings
 from dpbench.suite.claims import Claim
-from dpbench.suite.views import View
-
-T = TypeVar("T")
-Several: TypeAlias = Annotated[
-    list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])
-]
-"""A list, or one item that stands for a list of one."""
+from dpbench.suite.views import Several, View
 
 MAX_ROWS = 10**9
 
@@ -80,6 +74,8 @@ class Experiment(Settings):
     train: Train | None = None
     test: Several[Test] = Field(min_length=1)
     reservoirs: Several[Any] = []
+    controls: Several[Any] = []
+    """More reservoirs, in which the word `each` stands for each of the above in turn."""
     targets: Several[Any] = Field(min_length=1)
     readouts: Several[Any] = Field(["ridge"], min_length=1)
     decoders: Several[Any] = []
@@ -92,7 +88,7 @@ class Experiment(Settings):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if not self.reservoirs and (self.decoders or not self.solvers):
+        if not self.reservoirs and (self.decoders or self.controls or not self.solvers):
             raise ValueError("reservoirs are required, unless there are only solvers")
         if self.reservoirs and not self.train:
             raise ValueError("train is required with reservoirs")

@@ -1,13 +1,18 @@
 """The tables and figures that a suite can ask of its report. docs/report.md describes them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dpbench.errors import unknown
 from dpbench.interfaces.component import Settings
 
+T = TypeVar("T")
+Several: TypeAlias = Annotated[
+    list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])
+]
+"""A list, or one item that stands for a list of one."""
 Scalar: TypeAlias = bool | int | float | str | None
 Where: TypeAlias = dict[str, Scalar | list[Scalar]]
 """From a column or a parameter's path to the value, or values, that a row must have."""
@@ -122,5 +127,37 @@ class Costs(BaseView):
     """The name of the solver to compare with."""
 
 
-AnyView: TypeAlias = Lines | Table | Heatmap | Bars | Gallery | Costs
+class Pareto(BaseView):
+    """A metric against its cost, with the front of the methods that none beats on both."""
+
+    kind: Literal["pareto"] = "pareto"
+    metric: str
+    cost: Several[str] = Field(["total_seconds"], min_length=1)
+    """One panel for each of these metrics."""
+    best: Literal["lowest", "highest"] = "lowest"
+    log: list[Literal["x", "y"]] = ["x", "y"]
+    facet: str = "target"
+
+
+class Transfer(BaseView):
+    """Each method's error on each target, against the best control's."""
+
+    kind: Literal["transfer"] = "transfer"
+    metric: str
+    controls: Several[str] = Field(min_length=1)
+    """Methods."""
+    rounding: float = Field(0.001, ge=0)
+    """An error of at most this, in the metric's unit, is flagged as exact."""
+
+
+class Weights(BaseView):
+    """What linear readouts take from each feature, layer by layer."""
+
+    kind: Literal["weights"] = "weights"
+    output: int | None = Field(None, ge=0)
+    """Of a readout that has several. Default: the root mean square of them all."""
+
+
+Drawn: TypeAlias = Lines | Heatmap | Bars | Pareto | Transfer | Weights
+AnyView: TypeAlias = Drawn | Table | Gallery | Costs
 View: TypeAlias = Annotated[AnyView, by_kind("view", AnyView)]

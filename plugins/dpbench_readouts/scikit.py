@@ -151,7 +151,7 @@ def _find(name: str) -> type:
     """Only ever a regressor's class, so that a suite cannot call anything else."""
     module, _, attribute = name.rpartition(".")
     if not module or name.startswith("."):
-        if "." in name or name not in _own_regressors():
+        if name not in _own_regressors():
             nearest = get_close_matches(name, _own_regressors(), n=1, cutoff=0)[0]
             raise ValueError(f"scikit-learn has no regressor {name!r}. Did you mean {nearest!r}?")
         return _own_regressors()[name]

@@ -1,6 +1,7 @@
 import json
 from itertools import count, product
 
+import numpy as np
 import pytest
 
 from dpbench.files.bundle import write_bundle
@@ -75,6 +76,10 @@ def full_run(tmp_path_factory):
         drawing = {"points": points, "lines": [[0, 0, 3, 4]], "names": HOSTILE[:3]}
         drawings = dict.fromkeys(["reference", "solution"], drawing)
         write_bundle(cell_path(folder, key), {"drawings": drawings}, {})
+    cells.append(make_cell(HOSTILE[0], {"mape": 1.0}, experiment="values"))
+    arrays = {"weights": np.arange(-2.5, 3)[:, None], "feature_spreads": np.full(6, 2.0)}
+    arrays |= {"feature_names": np.array(HOSTILE), "feature_layers": np.arange(6) // 2}
+    write_bundle(cell_path(folder, cells[-1][0]["cell"]), {"drawings": {}}, arrays)
     times = {"gap": 0.0, "marginal_seconds": 1e-2, "total_seconds": 1e-2}
     cells.append(make_cell("Direct", times, {"instances": {"n": 4}}, solver="exact"))
     cells.append(make_cell("Level", {"gap": 5.0}, {"instances": {"n": 4}}, solver="level"))
@@ -95,6 +100,10 @@ def full_run(tmp_path_factory):
         },
         {"kind": "bars", "title": "Bars", "metric": "hits", "where": one},
         {"kind": "gallery", "title": "Gallery", "metric": "gap", "where": one},
+        {"kind": "pareto", "title": "Front", "metric": "gap", "facet": "instances.n"}
+        | {"cost": ["marginal_seconds", "total_seconds"]},
+        {"kind": "transfer", "title": "Matrix", "metric": "gap", "controls": [HOSTILE[1]]},
+        {"kind": "weights", "title": "Weights", "experiment": "values"},
     ]
     claim = {"kind": "leads", "statement": nasty, "source": nasty, "metric": "gap"}
     claim |= {"best": "lowest", "leader": {"method": HOSTILE[0]}}

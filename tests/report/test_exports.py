@@ -11,7 +11,7 @@ from dpbench.cli.report import report
 from dpbench.errors import InputError
 from dpbench.report.terminal import show
 
-FIGURES = ["bars", "gallery", "heat", "lines"]
+FIGURES = ["bars", "front", "gallery", "heat", "lines", "matrix", "weights"]
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,13 @@ def test_csv_has_full_numbers_and_no_formula(exported):
     fields = {field for file in exported.glob("csv/*") for row in read_csv(file) for field in row}
     assert not any(field.startswith(("=", "+", "-", "@")) or "\x1b" in field for field in fields)
     assert len(read_csv(exported / "csv" / "bars.csv")) == 1 + 6 * 3
+
+
+def test_csv_names_every_weight(exported):
+    heading, *rows = read_csv(exported / "csv" / "weights.csv")
+    assert heading[:6] == ["Method", "Feature", "Layer", "Weight", "Spread", "Effect"]
+    assert len(rows) == 6
+    assert rows[1][1:6] == ["'=1+1", "0", "-1.5", "2.0", "-3.0"]
 
 
 def test_a_negative_number_stays_a_number(cell, store):

@@ -47,6 +47,9 @@ def test_claims_come_first_and_provenance_last(visit):
         ("heat", "rect", 24),
         ("bars", "rect", 18),
         ("gallery", "symbol", 21),
+        ("front", "symbol", 2 * (24 + 1)),
+        ("matrix", "rect", 24 - 2 + 2),
+        ("weights", "symbol", 6),
     ],
 )
 def test_every_chart_draws_every_point(visit, name, mark, count):
@@ -86,4 +89,5 @@ def test_the_page_fits_a_phone(visit):
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_selector("body[data-drawn='360']")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#matrix .mark-rect.role-mark path").first.bounding_box()["width"] > 60
     assert visit.errors == []

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from pydantic import TypeAdapter, ValidationError
@@ -6,7 +7,7 @@ from ruamel.yaml import YAML
 
 from dpbench.report.build import build_report
 from dpbench.suite.claims import Claim
-from dpbench.suite.views import View
+from dpbench.suite.views import AnyView, View
 
 
 def bundled(name):
@@ -29,15 +30,16 @@ def test_mistakes_are_named(model, given, message):
         TypeAdapter(model).validate_python({"experiment": "e"} | given)
 
 
-@pytest.mark.parametrize("name", ["quick", "paper"])
+@pytest.mark.parametrize("name", ["quick", "paper", "atlas"])
 def test_a_bundled_suite_reports_before_anything_has_run(store, name):
     suite = bundled(name)
-    claims, *views = build_report([store([], suite=suite)]).findings
-    assert [row[0].text for row in claims.table.rows] == ["not measured"] * len(suite["claims"])
+    views = build_report([store([], suite=suite)]).findings
+    if claims := suite.get("claims"):
+        assert [row[0].text for row in views.pop(0).table.rows] == ["not measured"] * len(claims)
     assert len(views) == len(suite["views"])
     assert all(view.title and "no cells" in view.problem for view in views)
 
 
 def test_the_quick_suite_has_every_kind_of_view():
     kinds = {view["kind"] for view in bundled("quick")["views"]}
-    assert kinds == {"lines", "table", "heatmap", "bars", "gallery", "costs"}
+    assert kinds == {model.model_fields["kind"].default for model in get_args(AnyView)}

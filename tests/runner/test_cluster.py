@@ -234,9 +234,11 @@ import os, signal, time
 from pathlib import Path
 
 import dpbench
+from dpbench_readouts.ridge import moments
 from dpbench_tsp.problems.tours import LongestPaths
 
-FOLDER = Path(__file__).parent
+FOLDER, OWN = Path(__file__).parent, []
+moments._OPERATIONS_WORTH_SHARING = 0
 
 
 class Wide(LongestPaths):
@@ -244,9 +246,6 @@ class Wide(LongestPaths):
 
     def select(self, instances, columns):
         if len(instances) == 4096:
-            from dpbench_readouts.ridge import moments
-
-            moments._OPERATIONS_WORTH_SHARING = 0
             (FOLDER / f"block-{os.getpid()}").touch()
             alone = len(list(FOLDER.glob("block-*"))) == 1
             time.sleep(0.1 * alone)  # The second worker needs time to join.
@@ -257,9 +256,6 @@ class Wide(LongestPaths):
         return super().select(instances, columns)
 
 
-OWN = []
-
-
 @dpbench.hookimpl
 def dpbench_components():
     return [Wide]
@@ -267,7 +263,8 @@ def dpbench_components():
 
 
 @pytest.mark.parametrize("helper_dies", [False, True])
-def test_a_large_fit_is_split_over_idle_workers(tmp_path, helper_dies):
+def test_a_large_fit_is_split_over_idle_workers(tmp_path, monkeypatch, helper_dies):
+    monkeypatch.setattr("dpbench_readouts.ridge.moments._OPERATIONS_WORTH_SHARING", 0)
     (tmp_path / "wide.py").write_text(WIDE)
     experiment = CITIES | {"train": 400_000, "reservoirs": ["wide"]}
     suite = tmp_path / "suite.yaml"

@@ -7,7 +7,13 @@ import altair as alt
 import pandas as pd
 
 from dpbench.report.plots import is_number
-from dpbench.report.wording import printable, spell
+from dpbench.report.wording import printable, spell, title_of
+from dpbench.suite.views import BaseView
+
+
+def axis_title(view: BaseView, name: str, unit: str = "") -> str:
+    """What the view calls a metric or a parameter, with any unit."""
+    return printable(title_of(name, view.labels) + (f" ({unit})" if unit else ""))
 
 
 def continuous(

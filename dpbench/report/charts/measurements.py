@@ -5,13 +5,12 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from dpbench.report.charts.axes import bands, continuous, ordered
-from dpbench.report.charts.panels import INK, TIP, Layout, panels
+from dpbench.report.charts.axes import axis_title, bands, continuous, ordered
+from dpbench.report.charts.panels import INK, TIP, Layout, legend_of, panels
 from dpbench.report.plots import is_number
-from dpbench.report.wording import printable, title_of
+from dpbench.report.wording import printable
 from dpbench.suite.views import Bars, Heatmap, Lines
 
-_SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right"]
 _DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 4], [1, 4]]
 _INTERVAL = ["ci_low", "ci_high"]
 
@@ -21,15 +20,11 @@ def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
     points = points.assign(label=points["label"].map(printable), x=ordered(points["x"]))
     series = points.drop_duplicates("label")
     labels, variants = series["label"].tolist(), series.groupby("method").cumcount()
-    shapes = [_SHAPES[number % len(_SHAPES)] for number in range(len(labels))]
     dashes = {label: _DASHES[n % len(_DASHES)] for label, n in zip(labels, variants, strict=True)}
-    colour, shape = (
-        channel("label:N", title=None, scale=alt.Scale(domain=labels, range=values))
-        for channel, values in ((alt.Color, series["colour"].tolist()), (alt.Shape, shapes))
-    )
+    colour, shape, legend = legend_of(points)
     stroke: dict[str, Any] = {"strokeWidth": 1.6, "strokeDash": {"expr": "datum.dash"}}
 
-    places, title = points["x"].dropna(), _title(view, view.x)
+    places, title = points["x"].dropna(), axis_title(view, view.x)
     if all(map(is_number, places)):
         x = alt.X("x:Q", title=title, **continuous(places.astype(float), "x" in view.log))
     else:
@@ -52,7 +47,6 @@ def lines(view: Lines, points: pd.DataFrame) -> dict[str, Any]:
         placed.mark_point(filled=True, size=85, opacity=1).encode(y, shape, TIP),
     ]
     data = points[["panel", "label", "x", "value", *_INTERVAL, "tip"]]
-    legend = 7 * min(int(series["label"].str.len().max()), 43) + 28
     columns, width, aspect = (2, 350, 0.85) if points["panel"].nunique() > 1 else (1, 620, 0.5)
     layout = Layout(columns, width, aspect, narrowest=260, gutter=46, legend=legend)
     data = data.assign(order=pd.factorize(data["panel"])[0], dash=data["label"].map(dashes))
@@ -70,8 +64,8 @@ def heatmap(view: Heatmap, points: pd.DataFrame) -> dict[str, Any]:
     # An outline of the same shade hides the seams between cells.
     cells = alt.Chart().mark_rect(stroke={"expr": "scale('fill', datum.value)"}, strokeWidth=0.8)
     layer = cells.encode(
-        alt.X("x:O", title=_title(view, view.x), **bands(points["x"])),
-        alt.Y("y:O", title=_title(view, view.y), **bands(points["y"], reverse=True)),
+        alt.X("x:O", title=axis_title(view, view.x), **bands(points["x"])),
+        alt.Y("y:O", title=axis_title(view, view.y), **bands(points["y"], reverse=True)),
         alt.Fill("value:Q", title=_metric_title(view, points), scale=scale, legend=legend),
         TIP,
     )
@@ -85,7 +79,9 @@ def bars(view: Bars, points: pd.DataFrame) -> dict[str, Any]:
         alt.Y(f"{field}:Q", title=_metric_title(view, points), axis=alt.Axis(tickCount=5))
         for field in ("value", "ci_low")
     )
-    base = alt.Chart().encode(alt.X("x:O", title=_title(view, view.x), **bands(points["x"])), TIP)
+    base = alt.Chart().encode(
+        alt.X("x:O", title=axis_title(view, view.x), **bands(points["x"])), TIP
+    )
     layers = [
         base.mark_bar().encode(y, alt.Color("colour:N", scale=None)),
         base.mark_rule(color=INK, opacity=0.45, strokeWidth=0.7).encode(low, alt.Y2("ci_high:Q")),
@@ -108,10 +104,5 @@ def _panel_for_each_method(
     return panels(layers, data, layout)
 
 
-def _title(view: Lines | Heatmap | Bars, name: str) -> str:
-    return printable(title_of(name, view.labels))
-
-
 def _metric_title(view: Lines | Heatmap | Bars, points: pd.DataFrame) -> str:
-    unit = printable(points["unit"].iloc[0])
-    return _title(view, view.metric) + (f" ({unit})" if unit else "")
+    return axis_title(view, view.metric, points["unit"].iloc[0])

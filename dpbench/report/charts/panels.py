@@ -11,6 +11,7 @@ from dpbench.report.wording import printable
 
 INK = "#1f2933"
 TIP = alt.Tooltip("tip:N")
+_SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,21 @@ class Layout:
     """The room that a panel's axes and spacing take."""
     legend: int = 0
     """The width of one entry in a legend of methods."""
+    rigid: bool = False
+    """Whether it keeps its size on a narrow screen, and scrolls."""
+
+
+def legend_of(points: pd.DataFrame) -> tuple[alt.Color, alt.Shape, int]:
+    """Each `label` has its method's colour and a shape. Then comes the width of an entry."""
+    series = points.drop_duplicates("label")
+    labels = series["label"].tolist()
+    shapes = [_SHAPES[number % len(_SHAPES)] for number in range(len(labels))]
+    colours = alt.Scale(domain=labels, range=series["colour"].tolist())
+    return (
+        alt.Color("label:N", title=None, scale=colours),
+        alt.Shape("label:N", title=None, scale=alt.Scale(domain=labels, range=shapes)),
+        7 * min(max(map(len, labels)), 43) + 28,
+    )
 
 
 def panels(layers: list[Any], data: pd.DataFrame, layout: Layout, **style: Any) -> dict[str, Any]:

@@ -19,7 +19,8 @@ function sortBy(heading) {
 
 // As many columns of panels as fit the room, each as wide as it then can be.
 function fit(spec, room) {
-  const { aspect, narrowest, gutter, legend } = spec.usermeta;
+  const { aspect, narrowest, gutter, legend, rigid } = spec.usermeta;
+  if (rigid) return spec;
   const panel = spec.spec;
   const width = () => Math.floor((room - 36) / spec.columns - gutter);
   while (spec.columns > 1 && width() < narrowest) spec.columns = Math.ceil(spec.columns / 2);

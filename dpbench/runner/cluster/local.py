@@ -22,7 +22,7 @@ from dpbench.threads import thread_count, thread_variables, usable_cores
 
 log = logging.getLogger("dpbench")
 _LOOPBACK = "127.0.0.1"
-_SETTINGS = {
+_SETTINGS: dict[str, object] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     # A death here is seen at once. Silence only means a long call that holds the GIL.

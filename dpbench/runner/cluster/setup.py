@@ -37,7 +37,8 @@ class Setup:
     def with_copies(self) -> Self:
         """For workers that do not. The plugins keep their places among their helpers."""
         folders: dict[Path, int] = {}
-        plugins, copies = [], {}
+        copies: dict[str, bytes] = {}
+        plugins = []
         for plugin in map(Path, self.plugins):
             root = code_root(plugin)
             folder = Path(str(folders.setdefault(root.parent, len(folders))))
