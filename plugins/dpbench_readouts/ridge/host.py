@@ -29,7 +29,10 @@ def rank_update(sign: int, features: Array, kept: int, gram: Array) -> None:
 
 def product(features: Array, values: Array) -> Array:
     """features.T @ values, where the features are. The values are on the host."""
-    return blas.get_blas_funcs("gemm", dtype=features.dtype)(1, features.T, values.T, trans_b=True)
+    gemm, gemv = blas.get_blas_funcs(["gemm", "gemv"], dtype=features.dtype)
+    if values.shape[1] == 1:  # gemm would copy the features first.
+        return gemv(1, features.T, values[:, 0])[:, None]
+    return gemm(1, features.T, values.T, trans_b=True)
 
 
 def centred(gram: Array, sums: Array, rows: int, columns: Array) -> Array:
