@@ -40,7 +40,7 @@ def weights(view: Weights, rows: pd.DataFrame, runs: Mapping[str, Results]) -> S
         mixed += [cell.method] * (view.output is None and arrays["weights"].shape[1] > 1)
     if not parts:
         raise Unavailable(
-            "These cells have no weights: those need a linear readout of values and breakdown: true."
+            "These cells have no weights, which need a linear readout and breakdown: true."
         )
     if mixed:
         notes.append(f"{some(mixed)}: each weight is the root mean square over several outputs.")

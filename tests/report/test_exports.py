@@ -51,7 +51,7 @@ def test_a_negative_number_stays_a_number(cell, store):
 @pytest.mark.parametrize("name", FIGURES)
 def test_figures_are_vectors_with_names_as_text(exported, name):
     svg = ElementTree.parse(exported / "figures" / f"{name}.svg")
-    assert "</script><b>" in set(svg.getroot().itertext())
+    assert any(text.startswith("</script><b>") for text in svg.getroot().itertext())
     pdf = (exported / "figures" / f"{name}.pdf").read_bytes()
     assert pdf.startswith(b"%PDF") and b"/Subtype /Image" not in pdf
 

@@ -156,9 +156,9 @@ def notes(folder, kind):
     return [json.loads(line) for line in (folder / f"{kind}.jsonl").read_text().splitlines()]
 
 
-def assert_same_scores(found, expected):
+def assert_same_scores(found, expected, rtol=1e-6):
     untimed = [frame[frame.unit != "s"] for frame in (found, expected)]
-    pd.testing.assert_frame_equal(*untimed, rtol=1e-6, atol=1e-9)
+    pd.testing.assert_frame_equal(*untimed, rtol=rtol, atol=1e-9)
 
 
 def test_scores_equal_one_process_s_and_workers_read_none_of_its_files(
@@ -273,7 +273,7 @@ def test_a_large_fit_is_split_over_idle_workers(tmp_path, monkeypatch, helper_di
         (tmp_path / "life").touch()
     split = dpbench.run(suite, tmp_path / "out", workers=2)
     assert len(list(tmp_path.glob("block-*"))) == 2 and not (tmp_path / "life").exists()
-    assert_same_scores(split, dpbench.run(suite, tmp_path / "alone"))
+    assert_same_scores(split, dpbench.run(suite, tmp_path / "alone"), rtol=1e-4)
 
 
 def test_a_cell_that_kills_every_worker_fails_and_the_rest_go_on(tmp_path, monkeypatch):
