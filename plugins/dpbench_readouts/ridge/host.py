@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import blas, eigh, lapack
 
 from dpbench import Array, parallel
+from dpbench_readouts.ridge import tiles
 from dpbench_readouts.ridge.kernels import centre_triangle, shift_rows
 
 
@@ -23,8 +24,7 @@ def subtract(raw: Array, shift: Array, shifted: Array) -> Array:
 
 def rank_update(sign: int, features: Array, kept: int, gram: Array) -> None:
     """gram = sign * features.T @ features + kept * gram, on and above the diagonal."""
-    syrk = blas.get_blas_funcs("syrk", dtype=features.dtype)
-    syrk(sign, features.T, kept, gram.T, lower=True, overwrite_c=True)
+    tiles.update(gram.T, kept, sign, np.asfortranarray(features.T, gram.dtype))
 
 
 def product(features: Array, values: Array) -> Array:
@@ -44,7 +44,9 @@ def centred(gram: Array, sums: Array, rows: int, columns: Array) -> Array:
 
 def row_products(features: Array) -> Array:
     """The symmetric matrix features @ features.T."""
-    return blas.dsyrk(1, features.T, trans=True, lower=True)
+    matrix = np.zeros((len(features), len(features)), order="F")
+    tiles.update(matrix, 0, 1, np.asfortranarray(features, np.float64))
+    return matrix
 
 
 def diagonal(matrix: Array) -> Array:
@@ -55,8 +57,7 @@ def diagonal(matrix: Array) -> Array:
 def cholesky(matrix: Array, alpha: float) -> Array | None:
     """The factor of matrix + alpha, if it has one. The matrix is overwritten."""
     np.fill_diagonal(matrix, matrix.diagonal() + alpha)
-    factor, failed = lapack.dpotrf(matrix, lower=True, clean=False, overwrite_a=True)
-    return None if failed else factor
+    return matrix if tiles.factorise(matrix) else None
 
 
 def substitute(factor: Array, right: Array) -> Array:
