@@ -234,7 +234,7 @@ views:
     metric: kappa
     x: per_feature
     log: [x]
-    limits: [-1, 1]
+    limits: [0, 1]
 
   - kind: lines
     experiment: fig6
