@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def solve(
-    file: Annotated[Path, typer.Argument(help="A TSPLIB, CSV or .npy file.")],
+    file: Annotated[Path, typer.Argument(help="A TSPLIB, OR-Library, CSV or .npy file.")],
     target: Annotated[
         str | None, typer.Option(help="A name, or such as '{name: maxssp, sum: 13}'.")
     ] = None,
@@ -25,7 +25,7 @@ def solve(
     decoder: Annotated[str, typer.Option(help="What a model builds solutions with.")] = "greedy",
     score: Annotated[Path | None, typer.Option(help="Score this solution file instead.")] = None,
     output: Annotated[
-        Path | None, typer.Option(help="Write the solution, as a TSPLIB tour.")
+        Path | None, typer.Option(help="Write the solution, in its problem's usual format.")
     ] = None,
     draw: Annotated[Path | None, typer.Option(help="Draw it, as .svg, .pdf or .png.")] = None,
     plugin: Annotated[list[Path] | None, typer.Option(help="Load a .py file. Repeatable.")] = None,

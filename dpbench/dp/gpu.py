@@ -1,6 +1,6 @@
 """Runs circuits on a GPU, with the kernels of circuit.cu."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_args
@@ -54,7 +54,11 @@ class GpuKernel:
             self.nodes,
             np.dtype(dtype).itemsize,
         )
-        run: Any = partial(launch, SOURCE, **macros(self.semiring, dtype, self.pair_bytes))
+        defined = macros(self.semiring, dtype, self.pair_bytes)
+
+        def run(kernel: str, threads: int, *arguments: Any) -> None:
+            launch(SOURCE, kernel, threads, *arguments, **defined)
+
         row_bytes = (nodes + len(slots)) * size
         require_memory(_LANES * row_bytes, f"a table of {nodes:,} cells", gpu=True)
         for part in chunks(len(weights), row_bytes, gpu=True):

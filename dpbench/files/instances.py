@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dpbench.errors import InputError, Unsupported, unknown
+from dpbench.files.table import read_table
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.reader import Reader
 from dpbench.registry import Registry
@@ -23,6 +24,9 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
         except InputError as error:
             refusals.append(error)
     damage = [error for error in refusals if not isinstance(error, Unsupported)]
+    if found and damage:  # A file in a format of its own is not damaged for being no table.
+        untidy = _why_no_table(path)
+        damage = [error for error in damage if str(error) != untidy]
     if len(found) == 1 and not damage:
         return found[0]
     if found and not damage:
@@ -33,3 +37,11 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
         raise InputError(f"{path}: {unknown('file type', path.suffix, suffixes)}")
     kind = type(damage[0]) if damage else InputError
     raise kind(f"{path}: {'; '.join(dict.fromkeys(map(str, damage or refusals)))}")
+
+
+def _why_no_table(path: Path) -> str | None:
+    try:
+        read_table(path)
+    except InputError as error:
+        return str(error)
+    return None

@@ -74,7 +74,7 @@ def _pictures(
             "solution": (cell["label"], score, cell["method"]),
         }
         for role, drawing in runs[cell["run"]].drawings(cell["cell"]).items():
-            if role in view.show and drawing.points:
+            if role in view.show and (drawing.points or drawing.grid):
                 yield (
                     role,
                     Picture(*captions.get(role, (cell["label"], role, cell["method"])), drawing),

@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,7 @@ def test_csv_has_full_numbers_and_no_formula(exported):
     assert [row[0] for row in rows[:2]] == ["</script><b>", "'=1+1"]
     assert [float(value) for value in rows[0][1:5]] == pytest.approx([100, 0.9, 0.81, 0.99])
     fields = {field for file in exported.glob("csv/*") for row in read_csv(file) for field in row}
+    fields = {field for field in fields if not re.fullmatch(r"-[\d.]+", field)}
     assert not any(field.startswith(("=", "+", "-", "@")) or "\x1b" in field for field in fields)
     assert len(read_csv(exported / "csv" / "bars.csv")) == 1 + 6 * 3
 

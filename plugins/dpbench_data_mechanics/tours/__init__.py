@@ -1,0 +1,1 @@
+"""Tours through cities that lie in clusters."""
