@@ -5,8 +5,9 @@ from dpbench_readouts.exact import Exact
 from dpbench_readouts.ridge import Ridge
 from dpbench_readouts.scikit import ScikitLearn
 from dpbench_readouts.search import Beam, Greedy
+from dpbench_readouts.stacked import Stacked
 
 
 @hookimpl
 def dpbench_components() -> list[type[Component]]:
-    return [Ridge, ScikitLearn, Greedy, Beam, Exact]
+    return [Ridge, Stacked, ScikitLearn, Greedy, Beam, Exact]
