@@ -110,7 +110,7 @@ def _examine(item: type[Component] | Component, registry: Registry) -> Iterator[
 
 def _sources(family: str | None, registry: Registry) -> Iterator[Source]:
     """Each source's first example, unless it is broken, which its own checks report."""
-    for cls in registry.classes(Source, family):
+    for cls in sorted(registry.classes(Source, family), key=lambda cls: cls.name):
         try:
             source = build(cls, cls.examples(cls.family or "")[0], cls.family, registry)
             sources.shape(Case(source, source, registry))

@@ -207,7 +207,7 @@ BREACHES = [
 
 @pytest.mark.parametrize("sound", [Abscissas, Spread, InOrder, LeastSquares, Refuser])
 def test_the_plugins_pass_before_they_are_broken(sound):
-    assert [finding.status for finding in check(sound)] == ["passed"]
+    assert {finding.status for finding in check(sound)} == {"passed"}
 
 
 @pytest.mark.parametrize(("sound", "broken_check", "words", "changes"), BREACHES)

@@ -55,12 +55,12 @@ def test_built_ins_keep_the_contract(cls):
     [CitiesConcat(parts=(LongestPaths(), Matchings())), MinSSP(sum=13), Ridge(select=2)],
 )
 def test_a_component_is_checked_with_its_own_parameters(component):
-    (finding,) = check(component)
-    assert "=" in finding.title
+    assert {"=" in finding.title for finding in check(component)} == {True}
 
 
 def test_names_choose_components_and_plugins():
-    assert [finding.title for finding in check("sqrt-na")] == ["reservoir sqrt-na on cities"]
+    titles = [finding.title for finding in check("sqrt-na")]
+    assert titles == ["reservoir sqrt-na on cities", "reservoir sqrt-na on city-clusters"]
     offered = {cls for cls, plugin in installed().components.items() if plugin == "subset-sum"}
     assert {finding.component for finding in check("subset-sum")} == offered
 
@@ -73,7 +73,7 @@ def test_what_cannot_be_built_is_never_passed():
 
 def test_examples_supply_required_parameters():
     class Helpful(Scaled):
-        family = "cities"
+        family = "numbers"
 
         @classmethod
         def examples(cls, family):
@@ -98,7 +98,7 @@ def test_unknown_subjects_are_refused(subject):
 
 @pytest.mark.parametrize(
     ("divisor", "status", "words"),
-    [("2", 0, "1 passed, 0 failed"), ("len(cities)", 1, "batches: features of rows 0 to 0")],
+    [("2", 0, "2 passed, 0 failed"), ("len(cities)", 1, "batches: features of rows 0 to 0")],
 )
 def test_the_command_on_a_local_file(tmp_path, divisor, status, words):
     (tmp_path / "mine.py").write_text(PLUGIN.format(divisor=divisor))
