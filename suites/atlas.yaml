@@ -9,7 +9,7 @@ experiments:
     instances: {name: cities, n: 9, order: angle}
     train: 20000
     test: 2000
-    repeats: 3
+    repeats: 2
     targets:
       - mintsp
       - maxtsp
@@ -58,7 +58,7 @@ experiments:
     instances: {name: numbers, count: 10, max_value: 20}
     train: 20000
     test: 2000
-    repeats: 3
+    repeats: 2
     targets: [decssp, minssp, maxssp, countssp, makespan, bin-packing]
     reservoirs:
       - decssp

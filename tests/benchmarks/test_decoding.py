@@ -1,6 +1,6 @@
 """Greedy decoding, given the table, beside the exact solver on the same cities and threads.
 
-The readouts read 2,000 cells, as in Table 1. Their few training rows change no timing.
+The readouts read 1,000 or 2,000 cells. Their few training rows change no timing.
 """
 
 import numpy as np
@@ -28,9 +28,10 @@ def cities(request, benchmark):
     return UniformCities(n=n).generate(Draws(1, np.arange(BATCHES[n])))
 
 
-def test_greedy(benchmark, cities):
+@pytest.mark.parametrize("cells", [1000, 2000])
+def test_greedy(benchmark, cities, cells):
     source, table, target = UniformCities(n=cities.size), LongestPaths(), ShortestTour()
-    recipe = Recipe(source, 0, table, True, target, Ridge(candidates=2000, alpha=1), 900)
+    recipe = Recipe(source, 0, table, True, target, Ridge(candidates=cells, alpha=1), 400)
     model = train([recipe], Stream(source, 0))[recipe]
     tours = benchmark(model.apply, cities, table.features(cities), Greedy())
     assert np.mean(target.score(cities, tours) / target.values(cities)) < 1.3
