@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import logging
+import os
 import sys
 
 import typer
@@ -31,6 +32,8 @@ app.command()(check)
 
 def main() -> None:
     """Exit status: 0 done, 1 some cell failed or could not be stored, 2 bad input."""
+    # Idle OpenBLAS threads spin for 2^28 cycles by default, on the cores that the kernels need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     logging.getLogger("dpbench").addHandler(Notices())
     try:
         app(prog_name="dpbench")

@@ -14,7 +14,7 @@ from dpbench.interfaces.solver import Attempt
 from dpbench.memory import chunks
 from dpbench.model import Model
 from dpbench.runner.judging import Answers, Outcome, judge
-from dpbench.runner.timing import timed_steadily
+from dpbench.runner.timing import settle, timed_steadily
 from dpbench.runner.training import checked_features, train
 from dpbench.runner.workspace import Workspace
 from dpbench.suite.cell import Cell, Recipe, TestFile
@@ -78,6 +78,7 @@ def _run_solver(cell: Cell, workspace: Workspace) -> Outcome:
         return solver.attempt(instances.take(rows), cell.target)
 
     solve(_WARM_UP if instances.size <= 20 else slice(1))
+    settle()
     parts = chunks(len(instances), 8 * instances.size**2)
     attempts, seconds = timed_steadily(lambda: [solve(rows) for rows in parts])
     found, measured = zip(*attempts, strict=True)
@@ -108,6 +109,8 @@ def _apply_models(
     answers: dict[Cell, Answers | Exception] = {}
     table_seconds = []
     parts = chunks(len(instances), 4 * width, stays_on_gpu(leader.reservoir))
+    table_of(parts[0])  # Memory is several times slower when it is first touched.
+    settle()
     for rows in [slice(min(_WARM_UP.stop, parts[0].stop)), *parts]:
         (some, table), seconds = timed_steadily(partial(table_of, rows))
         table_seconds.append(seconds)
@@ -120,6 +123,7 @@ def _apply_models(
                 )
             except Exception as error:
                 answers[cell] = error
+        del table
     for cell in (cell for cell in models if cell not in answers):
         pieces, times = zip(*found.pop(cell)[1:], strict=True)
         whole = np.concatenate(pieces)

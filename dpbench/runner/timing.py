@@ -1,13 +1,14 @@
 """Wall time without compilation."""
 
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, process_time, sleep
 from typing import TypeVar
 
 from dpbench.devices import synchronise
 
 T = TypeVar("T")
 _TOO_BRIEF = 0.01
+_NAP, _MOST_NAPS = 0.01, 25
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -22,6 +23,15 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
         synchronise()
         seconds = perf_counter() - start
     return result, max(0, seconds - sum(compiling))
+
+
+def settle() -> None:
+    """Wait for BLAS's threads, which spin for a while after a fit and would hold up other work."""
+    for _ in range(_MOST_NAPS):
+        before = process_time()
+        sleep(_NAP)
+        if process_time() - before < _NAP / 4:
+            return
 
 
 def timed_steadily(work: Callable[[], T]) -> tuple[T, float]:
