@@ -136,6 +136,7 @@ views:
     experiment: cities
     metric: mape
     controls: [mean, elm, scrambled, quadratic]
+    rounding: 0.005 # The penalty leaves this much of an exact reduction.
 
   - kind: weights
     experiment: cities

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dpbench.errors import TooLarge, Unsupported
+from dpbench.errors import Unsupported
 from dpbench.interfaces.drawing import Drawing
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.measure import Measure, Sample
@@ -58,7 +58,8 @@ def judge(cell: Cell, model: Model | None, answers: Answers, workspace: Workspac
             steps += _step_rows(model, test, train) if builds and cell.breakdown else []
     measures = [measure for measure in measures if cell.breakdown or measure.queries is None]
     given = isinstance(cell.test, TestFile) and cell.test.optimum is not None
-    drawings = _drawings(cell, test.instances.take(slice(1)), found[:1] if builds else None, given)
+    drawings = [*_drawings(cell, test.instances.take(slice(1)), found[:1] if builds else None)]
+    drawings += [] if given else [("reference", workspace.draw_optimum(cell))]
     header = {
         "params": cell.params(),
         "rows": [row for m in measures for row in estimate(m)] + steps + _costs(answers, model),
@@ -120,14 +121,11 @@ def _costs(answers: Answers, model: Model | None) -> list[dict[str, Any]]:
 
 
 def _drawings(
-    cell: Cell, first: Instances, solution: Array | None, optimum_given: bool
+    cell: Cell, first: Instances, solution: Array | None
 ) -> Iterator[tuple[str, Drawing | None]]:
     target = cell.target
     if solution is not None:
         yield "solution", target.draw(first, solution)
-    with suppress(Unsupported, TooLarge):
-        if not optimum_given:
-            yield "reference", target.draw(first, target.optimum(first))
     with suppress(Unsupported):
         if cell.recipe:
             yield "reservoir", cell.recipe.reservoir.draw(first)

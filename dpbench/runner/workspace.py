@@ -3,7 +3,9 @@
 from functools import cache, lru_cache, partial
 from typing import TypeAlias
 
+from dpbench.errors import TooLarge, Unsupported
 from dpbench.files.instances import read_instances
+from dpbench.interfaces.drawing import Drawing
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.measure import Sample
 from dpbench.interfaces.source import Source
@@ -24,6 +26,7 @@ class Workspace:
         self._registry = registry
         self._stream = lru_cache(maxsize=6)(Stream)
         self.files: dict[FileKey, Instances] = {}
+        self._optima: dict[object, Drawing | None] = {}
         self.machine = cache(partial(describe_machine, registry.components.values()))
         self._file_sample = cache(self._make_file_sample)
 
@@ -40,6 +43,17 @@ class Workspace:
         assert cell.source is not None
         stream = self.stream(cell.source, cell.seed, "test", cell.test)
         return FirstRows(stream.lesson(cell.target), cell.test)
+
+    def draw_optimum(self, cell: Cell) -> Drawing | None:
+        """That of a cell's first test instance, which can take long to find."""
+        key = cell.source, cell.seed, cell.target, cell.test
+        if key not in self._optima:
+            first = self.test_sample(cell).instances.take(slice(1))
+            try:
+                self._optima[key] = cell.target.draw(first, cell.target.optimum(first))
+            except (Unsupported, TooLarge):
+                self._optima[key] = None
+        return self._optima[key]
 
     def read(self, file: TestFile, family: str | None) -> Instances:
         """From the disk, unless `files` has them."""
