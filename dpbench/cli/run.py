@@ -1,6 +1,9 @@
 """`dpbench run`."""
 
+import gc
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,11 +49,13 @@ def run(
 ) -> None:
     """Compute the cells of a suite that its folder does not hold yet."""
     from dpbench.runner.cluster import computing
-    from dpbench.suite.plan import make_plan
 
     with computing(device, workers, scheduler) as cluster:
-        plan = make_plan(suite, seed, overrides or [], data)
-        from dpbench.runner.run import Run
+        with _without_collecting():
+            from dpbench.suite.plan import make_plan
+
+            plan = make_plan(suite, seed, overrides or [], data)
+            from dpbench.runner.run import Run
 
         attempt = Run(plan, out, only or [])
         if dry_run:
@@ -62,10 +67,22 @@ def run(
     raise typer.Exit(int(attempt.failed))
 
 
-def _summarise(attempt: "Run", results: "Results") -> None:
-    from dpbench.report.terminal import show
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports make many lasting objects, which the garbage collector would search in vain."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
-    show([results])
+
+def _summarise(attempt: "Run", results: "Results") -> None:
+    if attempt.computed or attempt.errors:
+        from dpbench.report.terminal import show
+
+        show([results])
     stopped = len(attempt.errors)
     kept = len(attempt.cells) - attempt.computed - stopped
     say(f"\n{attempt.computed:,} cells computed, {kept:,} reused, {stopped:,} not run.")

@@ -9,6 +9,7 @@ import pytest
 import dpbench
 from dpbench import Draws
 from dpbench.runner.samples import Stream
+from dpbench.runner.timing import settle
 from dpbench.runner.training import train
 from dpbench.suite.cell import Recipe
 from dpbench_readouts.ridge import Ridge
@@ -33,10 +34,13 @@ def test_greedy(benchmark, cities, cells):
     source, table, target = UniformCities(n=cities.size), LongestPaths(), ShortestTour()
     recipe = Recipe(source, 0, table, True, target, Ridge(candidates=cells, alpha=1), 400)
     model = train([recipe], Stream(source, 0))[recipe]
-    tours = benchmark(model.apply, cities, table.features(cities), Greedy())
+    given = cities, table.features(cities), Greedy()
+    settle()
+    tours = benchmark.pedantic(model.apply, given, rounds=100, warmup_rounds=1)
     assert np.mean(target.score(cities, tours) / target.values(cities)) < 1.3
 
 
 def test_exact(benchmark, cities):
     best = dpbench.solve(cities, solver="exact").value
-    assert benchmark(dpbench.solve, cities, solver="exact").value.tolist() == best.tolist()
+    found = benchmark.pedantic(dpbench.solve, (cities, "mintsp", "exact"), rounds=100)
+    assert found.value.tolist() == best.tolist()
