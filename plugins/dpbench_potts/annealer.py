@@ -8,8 +8,9 @@ from typing import Annotated, ClassVar, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from pydantic import Field
 
-from dpbench import Array, Attempt, Measure, Solver, Target, TooLarge, Unsupported, parallel
+from dpbench import Array, Attempt, Measure, Solver, Target, TooLarge, parallel
 from dpbench_tsp import Cities
+from dpbench_tsp.cities import from_city_zero
 from dpbench_tsp.source import MEAN_DISTANCE
 
 T = TypeVar("T")
@@ -48,7 +49,7 @@ class Annealer(Solver):
         if instances.size <= 3:
             return Attempt(np.tile(np.arange(instances.size), (len(instances), 1)))
         tours, repaired = zip(*each(self.search, instances), strict=True)
-        solutions = np.array([np.roll(tour, -tour.argmin()) for tour in tours], np.int64)
+        solutions = from_city_zero(np.array(tours, np.int64))
         if repaired[0] is None:
             return Attempt(solutions)
         return Attempt(solutions, [Measure("invalid", 100.0 * np.array(repaired))])
@@ -56,8 +57,7 @@ class Annealer(Solver):
     def require_instances(self, instances: Cities) -> None:
         """Refuse too many cities, and one-way costs."""
         require_size(instances, self.max_cities, self.name)
-        if not instances.symmetric:
-            raise Unsupported(f"{self.name} needs symmetric costs, and these are asymmetric")
+        instances.require_symmetry(self.name)
 
 
 def require_size(instances: Cities, limit: int, method: str) -> None:

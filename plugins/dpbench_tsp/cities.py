@@ -116,6 +116,11 @@ class Cities(Instances):
         """Whether every cost equals that of the way back."""
         return self._given_costs is None or np.array_equal(self.costs, self.costs.swapaxes(1, 2))
 
+    def require_symmetry(self, method: str) -> None:
+        """Raise `Unsupported` for one-way costs."""
+        if not self.symmetric:
+            raise Unsupported(f"{method} needs symmetric costs, and these are asymmetric")
+
     def coordinates(self) -> Array:
         """The points, for a method that cannot do without them."""
         if self.points is None:
@@ -154,6 +159,12 @@ class Cities(Instances):
         """The edges trade costs, each with its way back. No points fit the result."""
         sources = _shuffled_edges(self.size, seed)
         return type(self)(None, self.costs.reshape(len(self), -1).take(sources, axis=1))
+
+
+def from_city_zero(tours: Array) -> Array:
+    """The same closed tours, (batch, n), each starting at city 0."""
+    n = tours.shape[1]
+    return np.take_along_axis(tours, (tours.argmin(axis=1)[:, None] + np.arange(n)) % n, axis=1)
 
 
 @lru_cache(maxsize=32)

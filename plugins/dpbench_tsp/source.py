@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from dpbench import Adaptation, Array, Draws, Source, Unsupported
-from dpbench_tsp.cities import MAX_CITIES, Cities
+from dpbench_tsp.cities import MAX_CITIES, Cities, from_city_zero
 
 MEAN_DISTANCE = (2 + 2**0.5 + 5 * np.arcsinh(1)) / 15
 """Between two uniform points of the unit square."""
@@ -41,9 +41,7 @@ class UniformCities(Source):
         scaled = Cities(points, instances.costs / scale[:, None, None])
 
         def restore_solutions(tours: Array) -> Array:
-            tours = np.take_along_axis(order, tours, axis=1)
-            stops = (tours.argmin(axis=1)[:, None] + np.arange(self.n)) % self.n
-            return np.take_along_axis(tours, stops, axis=1)
+            return from_city_zero(np.take_along_axis(order, tours, axis=1))
 
         return Adaptation(
             scaled.take(slice(None), order), lambda values: (values.T * scale).T, restore_solutions

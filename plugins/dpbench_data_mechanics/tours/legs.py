@@ -6,8 +6,8 @@ import numpy as np
 
 from dpbench import Array, Solver
 from dpbench_data_mechanics.cloud import runs
-from dpbench_data_mechanics.tours.search import from_city_zero
 from dpbench_tsp import Cities
+from dpbench_tsp.cities import from_city_zero
 from dpbench_tsp.problems.tour_length import ShortestTour
 
 

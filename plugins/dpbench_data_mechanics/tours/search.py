@@ -20,6 +20,7 @@ from dpbench import (
 )
 from dpbench_data_mechanics.tours.source import PlantedCities
 from dpbench_tsp import Cities
+from dpbench_tsp.cities import from_city_zero
 from dpbench_tsp.problems.tour_length import ShortestTour
 from dpbench_tsp.rivals import MAX_SEARCH_CITIES
 
@@ -32,11 +33,6 @@ class TourSolver(Solver):
 
     family = "cities"
     targets = ("mintsp", "best-tour")
-
-    def require_symmetry(self, instances: Cities) -> None:
-        """Raise `Unsupported` for one-way costs."""
-        if not instances.symmetric:
-            raise Unsupported(f"{self.name} needs symmetric costs, and these are asymmetric")
 
 
 class LinKernighan(TourSolver):
@@ -58,7 +54,7 @@ class LinKernighan(TourSolver):
         batch, n = len(instances), instances.size
         if n > MAX_SEARCH_CITIES:
             raise TooLarge(f"{n:,} cities are past {self.name}'s limit of {MAX_SEARCH_CITIES:,}")
-        self.require_symmetry(instances)
+        instances.require_symmetry(self.name)
         if n < 4:
             return np.tile(np.arange(n), (batch, 1))
         costs = instances.costs.astype(np.float64, copy=False)
@@ -147,9 +143,3 @@ def wanted(instances: Cities, target: Target) -> Cities:
     return (
         instances.take(slice(None), np.arange(instances.size - skip)[None]) if skip else instances
     )
-
-
-def from_city_zero(tours: Array) -> Array:
-    """The same closed tours, (batch, n), each starting at city 0."""
-    n = tours.shape[1]
-    return np.take_along_axis(tours, (tours.argmin(axis=1)[:, None] + np.arange(n)) % n, axis=1)

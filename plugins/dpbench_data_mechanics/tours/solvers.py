@@ -53,7 +53,7 @@ class DivideAndConquer(TourSolver):
         return np.array(tours)
 
     def _divided(self, instances: Cities) -> list[tuple[Array, list[Leg]]]:
-        self.require_symmetry(instances)
+        instances.require_symmetry(self.name)
         labelled = zip(self.clusters.solve(instances, Clusters()), instances.costs, strict=True)
         return [(costs, plan_legs(costs, labels, _PLANNER)) for labels, costs in labelled]
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from dpbench import Array, Solver, Target, Unsupported, parallel
+from dpbench import Array, Solver, Target, parallel
 from dpbench_tsp.cities import Cities
 
 
@@ -16,8 +16,8 @@ class _Heuristic(Solver):
 
     def _run(self, kernel: Callable[[Array, Array], None], cities: Cities) -> Array:
         """The tours that `kernel(costs, tours)` fills in."""
-        if self.needs_symmetry and not cities.symmetric:
-            raise Unsupported(f"{self.name} needs symmetric costs, and these are asymmetric")
+        if self.needs_symmetry:
+            cities.require_symmetry(self.name)
         costs = cities.costs
         tours = np.empty(costs.shape[:2], np.int64)
         grain = 1 + 100_000 // cities.size**2
