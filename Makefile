@@ -22,7 +22,7 @@ bench: $(VENV)/.installed-dev
 
 gpu:
 	$(PYTHON) -m venv .venv-gpu
-	.venv-gpu/bin/pip install --quiet --editable '.[dev,cuda$(CUDA)]'
+	.venv-gpu/bin/pip install --quiet --editable '.[dev,gnn,cuda$(CUDA)]'
 	.venv-gpu/bin/dpbench run quick --device cuda --out reports/quick-gpu
 	.venv-gpu/bin/pytest -m gpu
 	.venv-gpu/bin/pytest -m gpu tests/benchmarks --benchmark-only --capture=no
@@ -36,5 +36,6 @@ $(VENV)/.installed: pyproject.toml | $(VENV)/bin/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(VENV)/bin/pip
-	$(VENV)/bin/pip install --quiet --editable '.[dev]'
+	$(VENV)/bin/pip install --quiet torch==2.13.0
+	$(VENV)/bin/pip install --quiet --editable '.[dev,gnn]'
 	touch $@ $(VENV)/.installed

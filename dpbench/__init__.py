@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dpbench.api import Result, features, load_model, read, run, solve
+    from dpbench.api import Result, features, fit, load_model, read, run, solve
+    from dpbench.chance import random_below, random_bits, random_fraction, random_states
     from dpbench.compilation import jit
     from dpbench.devices import (
         array_module,
@@ -27,10 +28,12 @@ if TYPE_CHECKING:
     from dpbench.interfaces.component import Component
     from dpbench.interfaces.decoder import Decoder, Oracle
     from dpbench.interfaces.drawing import Drawing
+    from dpbench.interfaces.fittable import Fittable
     from dpbench.interfaces.instances import Array, Instances
     from dpbench.interfaces.measure import Measure, Sample
     from dpbench.interfaces.reader import Reader
     from dpbench.interfaces.readout import Examples, Linear, Predictor, Readout
+    from dpbench.interfaces.relaxed import Head, RelaxedTarget, Rounder
     from dpbench.interfaces.reservoir import Reservoir
     from dpbench.interfaces.sequential import Question, SequentialTarget
     from dpbench.interfaces.solver import Attempt, Solver
@@ -38,11 +41,12 @@ if TYPE_CHECKING:
     from dpbench.interfaces.target import Target
     from dpbench.memory import chunk_bytes, require_memory
     from dpbench.tables import tabulate
-    from dpbench.threads import limit_threads, parallel
+    from dpbench.threads import limit_threads, parallel, thread_count
     from dpbench.transformer import ReservoirTransformer
 
 _EXPORTS = {
-    "api": "Result features load_model read run solve",
+    "api": "Result features fit load_model read run solve",
+    "chance": "random_below random_bits random_fraction random_states",
     "compilation": "jit",
     "devices": "array_module current_gpu launch on_gpu to_device to_host use_device",
     "dp.circuit": "ONE Circuit Semiring Terms weight",
@@ -56,10 +60,12 @@ _EXPORTS = {
     "interfaces.component": "Component",
     "interfaces.decoder": "Decoder Oracle",
     "interfaces.drawing": "Drawing",
+    "interfaces.fittable": "Fittable",
     "interfaces.instances": "Array Instances",
     "interfaces.measure": "Measure Sample",
     "interfaces.reader": "Reader",
     "interfaces.readout": "Examples Linear Predictor Readout",
+    "interfaces.relaxed": "Head RelaxedTarget Rounder",
     "interfaces.reservoir": "Reservoir",
     "interfaces.sequential": "Question SequentialTarget",
     "interfaces.solver": "Attempt Solver",
@@ -67,7 +73,7 @@ _EXPORTS = {
     "interfaces.target": "Target",
     "memory": "chunk_bytes require_memory",
     "tables": "tabulate",
-    "threads": "limit_threads parallel",
+    "threads": "limit_threads parallel thread_count",
     "transformer": "ReservoirTransformer",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

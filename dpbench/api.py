@@ -3,22 +3,23 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from dpbench import fitting
 from dpbench.errors import InputError, TooLarge, Unsupported
 from dpbench.files.instances import read_instances
 from dpbench.files.model import read_model
 from dpbench.interfaces.decoder import Decoder
 from dpbench.interfaces.instances import Array, Instances
+from dpbench.interfaces.relaxed import Rounder
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.interfaces.solver import Solver
 from dpbench.interfaces.target import Target
 from dpbench.memory import chunks, require_memory
-from dpbench.model import Model
+from dpbench.model import ITEMS, Model, SolverModel, adapt
 from dpbench.registry import Spec, installed
-from dpbench.tables import tabulate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,22 +48,37 @@ def features(instances: Instances, reservoir: Spec) -> Array:
     return chosen.features(instances)
 
 
+def fit(method: Spec, target: Spec | None = None) -> Any:
+    """A trained solver for `target` or, without one, a trained reservoir.
+
+    Its parameters `instances` and `train` say what it is trained on.
+    """
+    judge = installed().create(Target, target) if target else None
+    untrained = installed().create(Solver if judge else Reservoir, method, judge and judge.family)
+    return fitting.fit(fitting.settle(untrained, None, None, judge))
+
+
 def solve(
     instances: Instances,
     target: Spec | None = None,
     solver: Spec | None = None,
     *,
-    model: Model | None = None,
-    decoder: Spec = "greedy",
+    model: Model | SolverModel | None = None,
+    decoder: Spec | None = None,
 ) -> Result:
     """Solve with a solver or a model. By default: the family's own target, exactly if in reach."""
     if model is not None:
         if solver is not None:
             raise InputError("give a solver or a model, not both")
-        return _apply(model, instances, target, decoder)
+        if isinstance(model, Model):
+            return _apply(model, instances, target, decoder)
+        if decoder is not None:
+            raise InputError("this model is a solver, which has its own decoder")
+        target, solver = target or model.target, model.solver
+    family = _family(instances)
     named = not isinstance(target, dict) and not isinstance(solver, dict)
     choose = _choose if named else _choose.__wrapped__
-    judge, solvers = choose(type(instances), target, solver)
+    judge, solvers = choose(family, target or instances.default_target, solver)
     for chosen in solvers:
         try:
             solution = chosen.solve(instances, judge)
@@ -73,7 +89,7 @@ def solve(
     return Result(judge.score(instances, solution), solution, chosen.name)
 
 
-def load_model(path: str | Path, plugins: Iterable[str | Path] = ()) -> Model:
+def load_model(path: str | Path, plugins: Iterable[str | Path] = ()) -> Model | SolverModel:
     """A model that a run saved. `plugins` are the local files that its suite named, if any."""
     return read_model(Path(path), installed().with_files(map(Path, plugins)))
 
@@ -101,20 +117,15 @@ def run(
 
 
 def _family(instances: object) -> str:
-    kind = instances if isinstance(instances, type) else type(instances)
-    if not issubclass(kind, Instances):
-        raise InputError(
-            f"expected instances, such as Cities.from_points(...), not {kind.__name__}"
-        )
-    return kind.family
+    if not isinstance(instances, Instances):
+        kind = type(instances).__name__
+        raise InputError(f"expected instances, such as Cities.from_points(...), not {kind}")
+    return instances.family
 
 
 @lru_cache(maxsize=256)  # Making the components takes longer than solving a small instance.
-def _choose(
-    kind: type[Instances], target: Spec | None, solver: Spec | None
-) -> tuple[Target, list[Solver]]:
-    family = _family(kind)
-    judge = installed().create(Target, target or kind.default_target, family)
+def _choose(family: str, target: Spec, solver: Spec | None) -> tuple[Target, list[Solver]]:
+    judge = installed().create(Target, target, family)
     specs = judge.default_solvers if solver is None else [solver]
     solvers = [installed().create(Solver, spec, family) for spec in specs]
     for chosen in solvers:
@@ -122,18 +133,21 @@ def _choose(
     return judge, solvers
 
 
-def _apply(model: Model, instances: Instances, target: Spec | None, decoder: Spec) -> Result:
+def _apply(model: Model, instances: Instances, target: Spec | None, decoder: Spec | None) -> Result:
     family = _family(instances)
     if family != model.source.family:
         raise Unsupported(f"the model is for {model.source.family}, not for {family}")
     if target is not None and installed().create(Target, target, family) != model.target:
         raise Unsupported(f"the model is for the target {model.target.spec()}")
+    if decoder is None:
+        rounders = installed().classes(Rounder, family) if ITEMS in model.predictors else []
+        decoder = rounders[0].name if rounders else "greedy"
     search = installed().create(Decoder, decoder, family)
-    adapted = model.source.adapt(instances)
+    adapted = adapt(model.source, model.reservoir, instances)
     answers = []
-    for rows in chunks(len(instances), 4 * model.reservoir.width(adapted.instances)):
+    for rows in chunks(len(instances), model.table_bytes(adapted.instances)):
         some = adapted.instances.take(rows)
-        answers.append(model.apply(some, tabulate(model.reservoir, some), search))
+        answers.append(model.apply(some, model.table(some), search))
     if not model.builds_solutions:
         return Result(adapted.restore_values(np.concatenate(answers)), None, model.reservoir.name)
     solution = adapted.restore_solutions(np.concatenate(answers))

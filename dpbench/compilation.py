@@ -9,9 +9,10 @@ import numba
 from numba.core import caching
 
 from dpbench import kernel_cache  # noqa: F401
-from dpbench.fingerprint import code_digest, code_root
+from dpbench.fingerprint import CORE, code_digest, code_root, file_digest
 
 _watched: set[Path] = set()
+_SHARED_KERNELS = file_digest(CORE / "chance.py")  # Plugins compile these into their own.
 
 
 def jit(function: Callable[..., Any]) -> Any:
@@ -31,7 +32,7 @@ def watch(module_file: Path) -> None:
 def _stamped_by_package(locator: Any) -> Any:
     class PackageLocator(locator):
         def get_source_stamp(self) -> str:
-            return code_digest(Path(self._py_file))
+            return code_digest(Path(self._py_file)) + _SHARED_KERNELS
 
         @classmethod
         def from_function(cls, function: Any, file: str) -> Any:

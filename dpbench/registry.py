@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import cache_from_source, find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, NoneType
 from typing import Any, TypeAlias, TypeVar, cast, get_args
 
 import pluggy
@@ -89,13 +89,17 @@ class Registry:
         if not isinstance(spec, str | Mapping):
             raise InputError(f"a {kind.kind} is a name or a mapping with a name, not {spec!r}")
         params = {"name": spec} if isinstance(spec, str) else dict(spec)
-        cls = self.find(kind, params.pop("name", None), family)
+        cls = self.find(kind, params.pop("name", getattr(kind, "name", None)), family)
         for field in params.keys() & cls.model_fields.keys():
             params[field] = self._nested(cls.model_fields[field].annotation, params[field], family)
         return cls.checked(params, f"{cls.name}: ")
 
     def _nested(self, annotation: Any, value: Any, family: str | None) -> Any:
-        """Create the components in a field that holds one, or a tuple of them."""
+        """Create the components in a field that holds one, perhaps none, or a tuple of them."""
+        if value is None:
+            return None
+        if NoneType in get_args(annotation):
+            annotation = get_args(annotation)[0]
         if isinstance(value, list | tuple) and get_args(annotation):
             return [self._nested(get_args(annotation)[0], item, family) for item in value]
         if inspect.isclass(annotation) and issubclass(annotation, Component):

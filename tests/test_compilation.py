@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from dpbench.runner.timing import timed
+from dpbench.timing import timed
 
 KERNEL = """
 import numba
@@ -42,7 +42,7 @@ def test_time_under_the_compiler_is_in_no_timing(monkeypatch):
     from numba.core.compiler_lock import global_compiler_lock
 
     clock = [0]
-    monkeypatch.setattr("dpbench.runner.timing.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("dpbench.timing.perf_counter", lambda: clock[0])
     monkeypatch.setattr("numba.core.event.timer", lambda: clock[0])
 
     def work():

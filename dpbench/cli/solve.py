@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 
 def solve(
-    file: Annotated[Path, typer.Argument(help="A TSPLIB, OR-Library, CSV or .npy file.")],
+    file: Annotated[Path, typer.Argument(help="A TSPLIB, DIMACS, CSV or other file.")],
     target: Annotated[
         str | None, typer.Option(help="A name, or such as '{name: maxssp, sum: 13}'.")
     ] = None,
     solver: Annotated[str | None, typer.Option(help="Default: exact, if within reach.")] = None,
     model: Annotated[Path | None, typer.Option(help="Apply a model from a run's models/.")] = None,
-    decoder: Annotated[str, typer.Option(help="What a model builds solutions with.")] = "greedy",
+    decoder: Annotated[str | None, typer.Option(help="What a model builds solutions with.")] = None,
     score: Annotated[Path | None, typer.Option(help="Score this solution file instead.")] = None,
     output: Annotated[
         Path | None, typer.Option(help="Write the solution, in its problem's usual format.")
@@ -65,7 +65,7 @@ def solve(
         result = api.Result(judge.score(instances, solution), solution, str(score))
     else:
         method = registry.create(Solver, _spec(solver), instances.family) if solver else None
-        search = registry.create(Decoder, _spec(decoder), instances.family)
+        search = registry.create(Decoder, _spec(decoder), instances.family) if decoder else None
         with about(file):
             result = api.solve(instances, judge, method, model=trained, decoder=search)
     _print([_answer(judge, instances, result, row) for row in range(len(instances))], as_json)

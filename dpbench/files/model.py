@@ -1,18 +1,26 @@
 """Models on disk: component names, parameters and arrays, and never any code."""
 
+from itertools import count
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
 from dpbench.errors import InputError
 from dpbench.files.bundle import read_bundle, write_bundle
+from dpbench.fitting import fit, learners
+from dpbench.interfaces.component import Component
+from dpbench.interfaces.fittable import Learned
 from dpbench.interfaces.instances import Array
 from dpbench.interfaces.readout import Linear
 from dpbench.interfaces.reservoir import Reservoir
+from dpbench.interfaces.solver import Solver
 from dpbench.interfaces.source import Source
 from dpbench.interfaces.target import Target
-from dpbench.model import Model
+from dpbench.model import ITEMS, Model, SolverModel
 from dpbench.registry import Registry
+
+C = TypeVar("C", bound=Component)
 
 
 def can_be_written(model: Model) -> bool:
@@ -20,9 +28,13 @@ def can_be_written(model: Model) -> bool:
     return all(type(predictor) is Linear for predictor in model.predictors.values())
 
 
-def write_model(path: Path, model: Model) -> None:
+def write_model(path: Path, model: Model | SolverModel) -> None:
     """Write atomically."""
-    arrays = {"probe": _probe(model.source, model.reservoir)}
+    if isinstance(model, SolverModel):
+        header = {"solver": model.solver.spec(), "target": model.target.spec()}
+        write_bundle(path, header, _learned_arrays(model.solver))
+        return
+    arrays = {"probe": _probe(model.source, model.reservoir)} | _learned_arrays(model.reservoir)
     for size, predictor in model.predictors.items():
         assert isinstance(predictor, Linear)
         arrays |= {f"weights_{size}": predictor.weights, f"bias_{size}": predictor.bias}
@@ -34,14 +46,18 @@ def write_model(path: Path, model: Model) -> None:
     write_bundle(path, header | facts, arrays)
 
 
-def read_model(path: Path, registry: Registry) -> Model:
+def read_model(path: Path, registry: Registry) -> Model | SolverModel:
     """The model, once its reservoir is seen to compute what it did in training."""
     if not path.is_file():
         raise InputError(f"there is no model file {path}")
     header, arrays = read_bundle(path, "model")
     try:
+        if "solver" in header:
+            target = registry.create(Target, header["target"])
+            solver = registry.create(Solver, header["solver"], target.family)
+            return SolverModel(_taught(solver, arrays), target)
         source = registry.create(Source, header["source"])
-        reservoir = registry.create(Reservoir, header["reservoir"], source.family)
+        reservoir = _taught(registry.create(Reservoir, header["reservoir"], source.family), arrays)
         target = registry.create(Target, header["target"], source.family)
         predictors = {
             int(size): Linear(
@@ -62,10 +78,34 @@ def read_model(path: Path, registry: Registry) -> Model:
         raise InputError(f"{reservoir.name} has changed since {path} was trained; train it again")
     like = source.example()
     for size, predictor in predictors.items():
-        width = reservoir.width(like.take(slice(1), np.arange(size)[None]) if size else like)
+        if size == ITEMS:
+            width = reservoir.item_features(like).shape[1]
+        else:
+            width = reservoir.width(like.take(slice(1), np.arange(size)[None]) if size else like)
         if not _fits(predictor, width):
             raise InputError(f"{path} is damaged: its weights do not match {reservoir.name}")
     return Model(source, reservoir, target, dict(predictors), *facts)
+
+
+def _learned_arrays(component: Component) -> dict[str, Any]:
+    arrays: dict[str, Any] = {}
+    for number, part in enumerate(learners(component)):
+        arrays[f"seconds_{number}"] = part.learned.seconds
+        arrays |= {f"learned_{number}_{name}": a for name, a in part.learned.arrays.items()}
+    return arrays
+
+
+def _taught(component: C, arrays: dict[str, Array]) -> C:
+    numbers = count()
+
+    def recall(_: Component) -> Learned:
+        prefix = f"learned_{(number := next(numbers))}_"
+        own = {
+            name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)
+        }
+        return Learned(own, float(arrays[f"seconds_{number}"]))
+
+    return fit(component, recall)
 
 
 def _fits(predictor: Linear, width: int) -> bool:

@@ -1,6 +1,6 @@
 """The base of everything that a suite can name."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
@@ -51,6 +51,25 @@ class Component(Settings):
         """The name and parameters, as a suite would spell them."""
         fields = self.parameters().items()
         return {"name": self.name} | {key: _plain(getattr(self, field)) for key, field in fields}
+
+    def nested(self) -> Iterator["Component"]:
+        """The components within its fields, innermost first, and then itself."""
+        for _, value in self:
+            for item in value if isinstance(value, tuple) else [value]:
+                if isinstance(item, Component):
+                    yield from item.nested()
+        yield self
+
+    def rebuilt(self, change: Callable[[Any], Any]) -> Self:
+        """A copy in which `change` has replaced each of those, in that order."""
+
+        def follow(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(follow, value))
+            return value.rebuilt(change) if isinstance(value, Component) else value
+
+        update = {field: new for field, value in self if (new := follow(value)) != value}
+        return change(self.model_copy(update=update) if update else self)
 
     @classmethod
     def parameters(cls) -> dict[str, str]:

@@ -14,7 +14,7 @@ class Instances(ABC):
     """Instances of one family, each with the same number of items (cities, numbers)."""
 
     family: ClassVar[str]
-    default_target: ClassVar[str]
+    default_target: str
     """What `dpbench solve` computes when no target is named."""
 
     @abstractmethod
@@ -25,6 +25,11 @@ class Instances(ABC):
     @abstractmethod
     def size(self) -> int:
         """The number of items in each instance."""
+
+    @property
+    def footprint(self) -> int:
+        """Roughly the bytes of each instance."""
+        return 8 * self.size**2
 
     @abstractmethod
     def take(self, rows: Array | slice, keep: Array | None = None) -> Self:

@@ -36,3 +36,6 @@ class Sample(Protocol):
 
     @property
     def values(self) -> Array: ...
+
+    @property
+    def proved(self) -> Array: ...

@@ -13,7 +13,7 @@ class Reader(Component):
 
     kind: ClassVar[str] = "reader"
     suffixes: ClassVar[tuple[str, ...]]
-    """In lower case, with the dot. Readers of different families may share a suffix."""
+    """In lower case, with the dot, or "" for none. Readers may share a suffix."""
     on_request: ClassVar[bool] = False
     """Whether it leaves a file that other families also read to them, unless its own is named."""
 

@@ -41,6 +41,10 @@ class Reservoir(Component):
         parts = chunks(len(instances), 8 * self.width(instances))
         return np.vstack([self.features(instances.take(p)).take(columns, axis=1) for p in parts])
 
+    def item_features(self, instances: Any) -> Array:
+        """A row for each item, those of all instances in a row, for a `Head` to read."""
+        raise Unsupported(f"{self.name} has no features for each item")
+
     def features_on_gpu(self, instances: Any) -> Array:
         """The same features as a CuPy array. Without it, they are computed on the CPU."""
         raise NotImplementedError

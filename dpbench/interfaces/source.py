@@ -10,8 +10,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from dpbench.errors import Unsupported
+from dpbench.fingerprint import digest
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.instances import Array, Instances
+
+
+def derive_seed(*roots: object) -> int:
+    """A seed that depends on nothing else, so that all methods meet the same instances."""
+    return int(digest(roots)[:13], 16)
 
 
 class Draws:

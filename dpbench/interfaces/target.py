@@ -31,6 +31,10 @@ class Target(Component):
     def values(self, instances: Any) -> Array:
         """Optimal values, (batch,) or (batch, queries). NaN means that no solution exists."""
 
+    def references(self, instances: Any) -> tuple[Array, Array]:
+        """`values`, and which instances' are proved. Override it if that depends on them."""
+        return self.values(instances), np.full(len(instances), self.reference == "proved")
+
     def optimum(self, instances: Any) -> Array:
         """Optimal solutions, which the solver `exact` returns."""
         raise Unsupported(f"{self.name} has no exact solver")

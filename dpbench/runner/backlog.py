@@ -8,9 +8,9 @@ from typing import TypeAlias
 
 from dpbench.errors import InputError, Unsupported, describe
 from dpbench.runner.store import Store
-from dpbench.runner.task import Failed, Result, Task, Trained
+from dpbench.runner.task import Failed, Result, Task, Taught, Trained
 from dpbench.runner.workspace import Workspace
-from dpbench.suite.cell import Cell, TestFile
+from dpbench.suite.cell import Cell, TestFile, learning_key
 
 log = logging.getLogger("dpbench")
 _SECONDS_BETWEEN_WRITES = 20
@@ -53,22 +53,28 @@ class Backlog:
         tests = {(cell.test, cell.family) for cell in group if isinstance(cell.test, TestFile)}
         recipes = {cell.recipe for cell in group if cell.recipe}
         twins = (twin for cell in group for twin in self._twins[cell.key])
+        keys = map(learning_key, group[0].learners)
         return Task(
             group,
             {test: self._workspace.read(*test) for test in tests},
             {recipe: model for recipe in recipes if (model := self._store.model(recipe))},
             {twin.recipe for twin in twins if twin.recipe and twin.save_model},
+            {key: learned for key in keys if (learned := self._store.learned(key))},
         )
 
     def keep(self, result: Result) -> None:
         """Store a result. A second one for the same cell is ignored."""
-        if isinstance(result, Trained):
+        if isinstance(result, Taught):
+            self._store.add_learned(*result)
+        elif isinstance(result, Trained):
             self._store.add_model(*result)
         elif twins := self._twins.get(result.key):
             if isinstance(result, Failed):
                 self._errors |= dict.fromkeys(twins, result.error)
                 report(twins[:1], self._errors)
             else:
+                if saving := [twin for twin in twins if twin.save_model and twin.solver]:
+                    self._store.add_solver(saving[0])
                 self._store.add(twins[0], result.outcome, result.facts)
             self._done += len(self._twins.pop(result.key))
         if perf_counter() - self._written > _SECONDS_BETWEEN_WRITES:

@@ -8,14 +8,16 @@ import numpy as np
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.runner.samples import Lesson
-from dpbench.runner.timing import timed, timed_steadily
 from dpbench.runner.training import lesson_sizes
 from dpbench.runner.workspace import Workspace
 from dpbench.suite.cell import Cell
+from dpbench.timing import timed, timed_steadily
 
 
 def estimate_seconds(cell: Cell, workspace: Workspace) -> float | None:
-    """None for a solver on a file, where the only trial would be the work itself."""
+    """None where the only trial would be the work itself: a training, or a solver on a file."""
+    if cell.learners or (cell.recipe and cell.recipe.relaxed):
+        return None
     if cell.source is None or (cell.solver and not isinstance(cell.test, int)):
         return None
     stream = workspace.stream(cell.source, cell.seed, "test", 0)
@@ -48,7 +50,7 @@ def _trial(lesson: Lesson, work: Callable[[Instances], Array]) -> tuple[Array, f
 
 @lru_cache(maxsize=64)
 def _label_trial(lesson: Lesson) -> tuple[float, int]:
-    values, seconds = _trial(lesson, lesson.compute)
+    values, seconds = _trial(lesson, lambda instances: lesson.compute(instances)[0])
     return seconds, len({column.tobytes() for column in np.isnan(lesson.target.encode(values)).T})
 
 

@@ -12,13 +12,13 @@ from dpbench.errors import InputError
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.solver import Attempt
 from dpbench.memory import chunks
-from dpbench.model import Model
+from dpbench.model import ITEMS, Model, adapt
 from dpbench.runner.judging import Answers, Outcome, judge
-from dpbench.runner.timing import settle, timed_steadily
 from dpbench.runner.training import checked_features, train
 from dpbench.runner.workspace import Workspace
 from dpbench.suite.cell import Cell, Recipe, TestFile
-from dpbench.tables import stays_on_gpu, tabulate
+from dpbench.tables import stays_on_gpu
+from dpbench.timing import settle, timed_steadily
 
 T = TypeVar("T")
 _WARM_UP = slice(32)
@@ -30,9 +30,12 @@ def train_group(
 ) -> Mapping[Recipe, Model | Exception]:
     """If training together fails, each recipe is tried alone, so that one cannot fail the rest."""
     first, rows = recipes[0], max(recipe.rows for recipe in recipes)
-    models = _attempt(
-        lambda: train(recipes, workspace.stream(first.source, first.seed, "train", rows))
-    )
+
+    def together() -> dict[Recipe, Model]:
+        reservoir = workspace.fitted(first.reservoir)
+        return train(recipes, reservoir, workspace.stream(first.source, first.seed, "train", rows))
+
+    models = _attempt(together)
     if not isinstance(models, Exception):
         return models
     if len(recipes) == 1:
@@ -71,22 +74,23 @@ def _attempt(work: Callable[[], T]) -> T | Exception:
 
 
 def _run_solver(cell: Cell, workspace: Workspace) -> Outcome:
-    solver, instances = cell.solver, workspace.test_sample(cell).instances
-    assert solver is not None
+    assert cell.solver is not None
+    solver, instances = workspace.fitted(cell.solver), workspace.test_sample(cell).instances
 
     def solve(rows: slice) -> Attempt:
         return solver.attempt(instances.take(rows), cell.target)
 
     solve(_WARM_UP if instances.size <= 20 else slice(1))
     settle()
-    parts = chunks(len(instances), 8 * instances.size**2)
+    parts = chunks(len(instances), instances.footprint)
     attempts, seconds = timed_steadily(lambda: [solve(rows) for rows in parts])
     found, measured = zip(*attempts, strict=True)
     measures = [
         replace(pieces[0], samples=np.concatenate([piece.samples for piece in pieces]))
         for pieces in zip(*measured, strict=True)
     ]
-    return judge(cell, None, Answers(np.concatenate(found), seconds, None, measures), workspace)
+    answers = Answers(np.concatenate(found), seconds, None, measures, solver)
+    return judge(cell, None, answers, workspace)
 
 
 def _apply_models(
@@ -95,20 +99,22 @@ def _apply_models(
     """Each chunk's table is computed once, and read by every model."""
     first, leader = next(iter(models.items()))
     instances = workspace.test_sample(first).instances
-    adapted = leader.source.adapt(instances) if isinstance(first.test, TestFile) else None
+    outside = isinstance(first.test, TestFile)
+    adapted = adapt(leader.source, leader.reservoir, instances) if outside else None
     instances = adapted.instances if adapted else instances
     width = leader.reservoir.width(instances)
 
     def table_of(rows: slice) -> tuple[Instances, Array]:
         some = instances.take(rows)
-        return some, checked_features(
-            leader.reservoir, tabulate(leader.reservoir, some), (len(some), width)
-        )
+        table = leader.table(some)
+        if ITEMS not in leader.predictors:
+            checked_features(leader.reservoir, table, (len(some), width))
+        return some, table
 
     found: dict[Cell, list[tuple[Array, float]]] = {cell: [] for cell in models}
     answers: dict[Cell, Answers | Exception] = {}
     table_seconds = []
-    parts = chunks(len(instances), 4 * width, stays_on_gpu(leader.reservoir))
+    parts = chunks(len(instances), leader.table_bytes(instances), stays_on_gpu(leader.reservoir))
     table_of(parts[0])  # Memory is several times slower when it is first touched.
     settle()
     for rows in [slice(min(_WARM_UP.stop, parts[0].stop)), *parts]:

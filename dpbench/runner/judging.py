@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from dpbench.errors import Unsupported
+from dpbench.fitting import training_seconds
 from dpbench.interfaces.drawing import Drawing
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.measure import Measure, Sample
+from dpbench.interfaces.solver import Solver
+from dpbench.interfaces.target import Target
 from dpbench.model import Model
 from dpbench.runner.intervals import estimate
 from dpbench.runner.samples import FirstRows
@@ -30,6 +33,8 @@ class Answers:
     table_seconds: float | None = None
     measures: Sequence[Measure] = ()
     """What a solver recorded of its search."""
+    solver: Solver | None = None
+    """The one that found them, with all that it has learnt."""
 
 
 @dataclass
@@ -55,16 +60,19 @@ def judge(cell: Cell, model: Model | None, answers: Answers, workspace: Workspac
             measures += target.judge_values(found.reshape(test.values.shape), test, train)
         if isinstance(test, FirstRows):
             measures += target.judge_split(test, train)
-            steps += _step_rows(model, test, train) if builds and cell.breakdown else []
+            stepwise = cell.recipe.sequential and cell.breakdown
+            steps += _step_rows(model, test, train) if stepwise else []
     measures = [measure for measure in measures if cell.breakdown or measure.queries is None]
+    first, solution = test.instances.take(slice(1)), found[:1] if builds else None
+    drawings = [*_drawings(target, model, answers.solver, first, solution)]
     given = isinstance(cell.test, TestFile) and cell.test.optimum is not None
-    drawings = [*_drawings(cell, test.instances.take(slice(1)), found[:1] if builds else None)]
-    drawings += [] if given else [("reference", workspace.draw_optimum(cell))]
+    if not given and (test.proved[0] or target.reference != "proved"):
+        drawings.append(("reference", workspace.draw_optimum(cell)))
     header = {
         "params": cell.params(),
         "rows": [row for m in measures for row in estimate(m)] + steps + _costs(answers, model),
         "columns": {
-            "reference": "best known" if given else target.reference,
+            "reference": "proved" if test.proved.all() else "best known",
             "n_features": model.n_features if model else None,
             "note": (model and model.note) or None,
             "device": "cuda" if cell.gpu else "cpu",
@@ -112,7 +120,7 @@ def _costs(answers: Answers, model: Model | None) -> list[dict[str, Any]]:
         "table": None if table is None else table / count,
         "marginal": answers.marginal_seconds / count,
         "total": (answers.marginal_seconds + (table or 0)) / count,
-        "train": model.train_seconds if model else None,
+        "train": model.train_seconds if model else training_seconds(answers.solver) or None,
     }
     known = {part: value for part, value in seconds.items() if value is not None}
     return [
@@ -121,13 +129,12 @@ def _costs(answers: Answers, model: Model | None) -> list[dict[str, Any]]:
 
 
 def _drawings(
-    cell: Cell, first: Instances, solution: Array | None
+    target: Target, model: Model | None, solver: Solver | None, first: Instances, solution: Any
 ) -> Iterator[tuple[str, Drawing | None]]:
-    target = cell.target
     if solution is not None:
         yield "solution", target.draw(first, solution)
     with suppress(Unsupported):
-        if cell.recipe:
-            yield "reservoir", cell.recipe.reservoir.draw(first)
-        if cell.solver:
-            yield from cell.solver.draw(first, target).items()
+        if model:
+            yield "reservoir", model.reservoir.draw(first)
+        if solver:
+            yield from solver.draw(first, target).items()

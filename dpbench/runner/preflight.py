@@ -1,6 +1,7 @@
 """Finds the cells that do not apply or cannot fit, before any work."""
 
 from dpbench.memory import require_memory
+from dpbench.model import adapt
 from dpbench.runner.workspace import Workspace
 from dpbench.suite.cell import Cell, TestFile
 
@@ -18,11 +19,11 @@ def check(cell: Cell, workspace: Workspace) -> int:
         like = workspace.read(cell.test, cell.family)
         count = len(like)
         if cell.recipe:
-            like = cell.recipe.source.adapt(like).instances
+            like = adapt(cell.recipe.source, cell.recipe.reservoir, like).instances
     else:
         assert cell.source is not None
         like, count = cell.source.example(), cell.test
-    size, what = 8 * count * like.size**2, f"{count:,} test instances"
+    size, what = count * like.footprint, f"{count:,} test instances"
     if recipe := cell.recipe:
         width = recipe.reservoir.width(like)
         fit = f"{recipe.readout.name} on {recipe.rows:,} rows of {width:,} features"

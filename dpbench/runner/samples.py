@@ -9,15 +9,14 @@ import numpy as np
 from dpbench.errors import InputError
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.sequential import SequentialTarget
-from dpbench.interfaces.source import Draws, Source
+from dpbench.interfaces.source import Draws, Source, derive_seed
 from dpbench.interfaces.target import Target
 from dpbench.memory import chunks
 from dpbench.model import WHOLE
-from dpbench.runner.timing import timed
-from dpbench.suite.cell import derive_seed
+from dpbench.timing import timed
 
-_MOST_HELD = 10**8
-"""Rows times the square of their size. Past it, instances are drawn anew, and memory stays flat."""
+_MOST_BYTES_HELD = 8 * 10**8
+"""Past it, instances are drawn anew, and memory stays flat."""
 
 
 class Stream:
@@ -26,7 +25,7 @@ class Stream:
     def __init__(self, source: Source, seed: int) -> None:
         self.source, self.seed = source, seed
         self._held = source.generate(Draws(seed, np.arange(1)))
-        self.size = self._held.size
+        self.footprint = self._held.footprint
         self._lessons: dict[tuple[Target, int], Lesson] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -35,7 +34,7 @@ class Stream:
 
     def reserve(self, count: int) -> None:
         """Keep the first instances in memory, if they are few enough."""
-        if len(self._held) < count and count * self.size**2 < _MOST_HELD:
+        if len(self._held) < count and count * self.footprint < _MOST_BYTES_HELD:
             self._held = self.source.generate(Draws(self.seed, np.arange(count)))
 
     def take(self, rows: Array) -> Instances:
@@ -55,10 +54,11 @@ class Lesson:
     def __init__(self, stream: Stream, target: Target, size: int) -> None:
         self.stream, self.target, self.size = stream, cast(SequentialTarget, target), size
         self._values: Array = np.empty(0)
+        self._proved: Array = np.empty(0, bool)
         self._seconds = 0.0
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_values": np.empty(0), "_seconds": 0.0}
+        return vars(self) | vars(Lesson(self.stream, self.target, self.size))
 
     def keep(self, instances: Instances, rows: Array) -> Array | None:
         """The items of the sub-instances of the stream's `instances` at `rows`."""
@@ -77,26 +77,36 @@ class Lesson:
         """Those of the first rows."""
         done = len(self._values)
         if done < count:
-            parts = chunks(count - done, 64 * self.stream.size**2)
+            parts = chunks(count - done, 8 * self.stream.footprint)
             rows = (done + np.arange(part.start, part.stop) for part in parts)
             new, seconds = timed(lambda: [self.compute(self.take(some)) for some in rows])
-            self._values = np.concatenate([self._values, *new] if done else new)
+            values, proved = zip(*new, strict=True)
+            self._values = np.concatenate([self._values, *values] if done else values)
+            self._proved = np.concatenate([self._proved, *proved])
             self._seconds += seconds
         return self._values[:count]
+
+    def proved(self, count: int) -> Array:
+        """Which of those are proved."""
+        self.values(count)
+        return self._proved[:count]
 
     def seconds(self, count: int) -> float:
         """What the values of the first rows took."""
         return len(self.values(count)) * self._seconds / len(self._values)
 
-    def compute(self, instances: Instances) -> Array:
-        """The values of any instances of this lesson's size."""
-        compute = self.target.values if self.size == WHOLE else self.target.answers
-        values = np.asarray(compute(instances))
+    def compute(self, instances: Instances) -> tuple[Array, Array]:
+        """The values of any instances of this lesson's size, and which are proved."""
+        if self.size == WHOLE:
+            values, proved = self.target.references(instances)
+        else:
+            values, proved = self.target.answers(instances), np.ones(len(instances), bool)
+        values = np.asarray(values)
         if values.shape[:1] != (len(instances),):
             raise InputError(
                 f"{self.target.name} gave {values.shape} for {len(instances)} instances"
             )
-        return values
+        return values, proved
 
 
 @dataclass(frozen=True)
@@ -114,6 +124,10 @@ class FirstRows:
     def values(self) -> Array:
         return self.lesson.values(self.count)
 
+    @property
+    def proved(self) -> Array:
+        return self.lesson.proved(self.count)
+
 
 @dataclass(frozen=True)
 class FileSample:
@@ -123,8 +137,16 @@ class FileSample:
     target: Target
     optimum: float | None
 
-    @cached_property
+    @property
     def values(self) -> Array:
+        return self._references[0]
+
+    @property
+    def proved(self) -> Array:
+        return self._references[1]
+
+    @cached_property
+    def _references(self) -> tuple[Array, Array]:
         if self.optimum is None:
-            return self.target.values(self.instances)
-        return np.full(len(self.instances), self.optimum)
+            return self.target.references(self.instances)
+        return np.full(len(self.instances), self.optimum), np.zeros(len(self.instances), bool)

@@ -8,19 +8,24 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock, Timeout
 
 from dpbench.errors import InputError, Unsupported, describe
 from dpbench.files.bundle import read_bundle, write_bundle
 from dpbench.files.model import can_be_written, read_model, write_model
-from dpbench.model import Model
+from dpbench.fitting import fit
+from dpbench.interfaces.fittable import Learned
+from dpbench.interfaces.solver import Solver
+from dpbench.model import Model, SolverModel
 from dpbench.results import RESULTS_FILE, Results, cell_path, write_results
 from dpbench.runner.differences import paired_differences
 from dpbench.runner.judging import Outcome
-from dpbench.suite.cell import Cell, Recipe
+from dpbench.suite.cell import Cell, Recipe, learning_key
 from dpbench.suite.plan import Plan
+
+_PARTS = "cells", "models", "trained"
 
 
 class Store:
@@ -55,7 +60,25 @@ class Store:
     def model(self, recipe: Recipe) -> Model | None:
         """The stored model of a recipe, if any."""
         with suppress(InputError):
-            return read_model(self._model_path(recipe), self._plan.registry)
+            return cast(Model, read_model(self._model_path(recipe), self._plan.registry))
+        return None
+
+    def add_solver(self, cell: Cell) -> None:
+        """Store a cell's solver as a model, if it is a trained one."""
+        if cell.solver and cell.learners:
+            solver = fit(cell.solver, lambda part: cast(Learned, self.learned(learning_key(part))))
+            write_model(self._model_path(cell), SolverModel(solver, cell.target))
+
+    def add_learned(self, key: str, learned: Learned) -> None:
+        """Store a training, unless another worker has done so."""
+        if not self.learned(key):
+            write_bundle(self._learned_path(key), {"seconds": learned.seconds}, learned.arrays)
+
+    def learned(self, key: str) -> Learned | None:
+        """The stored training with this key, if any."""
+        with suppress(OSError, InputError):
+            header, arrays = read_bundle(self._learned_path(key), "training")
+            return Learned(arrays, header["seconds"])
         return None
 
     def set_aside_other_results(self) -> Path | None:
@@ -107,15 +130,21 @@ class Store:
             rows = rows + self._differences(cell.key, baseline.key)
         return [common | row for row in rows]
 
-    def _model_path(self, recipe: Recipe) -> Path:
-        use = "solutions" if recipe.sequential else "values"
-        name = f"{recipe.target.name}-{use}-{recipe.reservoir.name}"
+    def _learned_path(self, key: str) -> Path:
+        return self.folder / "trained" / f"{key}.npz"
+
+    def _model_path(self, of: Recipe | Cell) -> Path:
+        if isinstance(of, Cell):
+            name = f"{of.target.name}-solver-{cast(Solver, of.solver).name}"
+        else:
+            use = "solutions" if of.sequential or of.relaxed else "values"
+            name = f"{of.target.name}-{use}-{of.reservoir.name}"
         safe = "".join(letter if letter.isalnum() else "-" for letter in name[:80])
-        return self.folder / "models" / f"{safe}-{recipe.key}.npz"
+        return self.folder / "models" / f"{safe}-{of.key}.npz"
 
     def _model_name(self, cell: Cell) -> str | None:
-        path = cell.recipe and self._model_path(cell.recipe)
-        return path.relative_to(self.folder).as_posix() if path and path.exists() else None
+        path = self._model_path(cell.recipe or cell)
+        return path.relative_to(self.folder).as_posix() if path.exists() else None
 
 
 @contextmanager
@@ -129,7 +158,7 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from None
     with lock:
-        for pattern in (".results.parquet.*", "cells/.*.npz.*", "models/.*.npz.*"):
+        for pattern in (".results.parquet.*", *(f"{part}/.*.npz.*" for part in _PARTS)):
             for unfinished in folder.glob(f"{pattern}.partial"):
                 unfinished.unlink()
         yield

@@ -1,17 +1,19 @@
 """A group of cells as a piece of work, which is the same in this process and on a worker."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
 
 from dpbench.files.model import can_be_written
+from dpbench.interfaces.fittable import Learned
 from dpbench.interfaces.instances import Instances
 from dpbench.model import Model
 from dpbench.runner.group import evaluate_group, train_group
 from dpbench.runner.judging import Outcome
 from dpbench.runner.workspace import FileKey, Workspace
-from dpbench.suite.cell import Cell, Recipe
+from dpbench.suite.cell import Cell, Recipe, learning_key
 
 
 class Trained(NamedTuple):
@@ -19,6 +21,13 @@ class Trained(NamedTuple):
 
     recipe: Recipe
     model: Model
+
+
+class Taught(NamedTuple):
+    """What a fittable component learnt, by its key."""
+
+    key: str
+    learned: Learned
 
 
 class Finished(NamedTuple):
@@ -36,7 +45,7 @@ class Failed(NamedTuple):
     error: Exception
 
 
-Result: TypeAlias = Trained | Finished | Failed
+Result: TypeAlias = Taught | Trained | Finished | Failed
 
 
 @dataclass(frozen=True)
@@ -47,11 +56,17 @@ class Task:
     files: dict[FileKey, Instances]
     stored: dict[Recipe, Model]
     to_save: set[Recipe]
+    learned: dict[str, Learned]
 
     def compute(self, workspace: Workspace) -> Iterator[Result]:
         """Each result, as soon as it is known."""
         started = perf_counter()
         workspace.files |= self.files
+        workspace.learned |= self.learned
+        for learner in self.cells[0].learners:
+            if (key := learning_key(learner)) not in self.learned:
+                with suppress(Exception):  # Each cell reports it.
+                    yield Taught(key, workspace.fitted(learner).learned)
         models: dict[Recipe, Model | Exception] = dict(self.stored)
         recipes = dict.fromkeys(cell.recipe for cell in self.cells if cell.recipe)
         if missing := [recipe for recipe in recipes if recipe not in models]:
@@ -63,5 +78,6 @@ class Task:
                 yield Failed(cell.key, outcome)
                 continue
             seconds, started = perf_counter() - started, perf_counter()
-            facts = {"savable": cell.recipe in savable, "seconds": seconds}
+            can_save = cell.recipe in savable if cell.recipe else bool(cell.learners)
+            facts = {"savable": can_save, "seconds": seconds}
             yield Finished(cell.key, outcome, facts | {"machine": workspace.machine()})

@@ -9,16 +9,18 @@ import numpy as np
 
 from dpbench.devices import array_module
 from dpbench.errors import InputError
+from dpbench.fitting import training_seconds
 from dpbench.interfaces.instances import Array, Instances
 from dpbench.interfaces.readout import Examples, Predictor
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.interfaces.sequential import SequentialTarget
 from dpbench.model import WHOLE, Model
+from dpbench.runner.heads import train_heads
 from dpbench.runner.policy import met_lessons
 from dpbench.runner.samples import Lesson, Stream
-from dpbench.runner.timing import timed
 from dpbench.suite.cell import Recipe
 from dpbench.tables import tabulate
+from dpbench.timing import timed
 
 Members: TypeAlias = list[tuple[Recipe, Lesson]]
 _PROBE = np.arange(64)
@@ -31,14 +33,16 @@ def lesson_sizes(recipe: Recipe) -> Sequence[int]:
     return cast(SequentialTarget, recipe.target).lesson_sizes(recipe.source.example())
 
 
-def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
-    """A model for each recipe, from the stream's first rows."""
+def train(recipes: Sequence[Recipe], reservoir: Reservoir, stream: Stream) -> dict[Recipe, Model]:
+    """A model for each recipe, from the stream's first rows. `reservoir` is theirs, trained."""
+    if recipes[0].relaxed:
+        return train_heads(recipes, reservoir, stream)
     predictors: dict[Recipe, dict[int, Predictor]] = defaultdict(dict)
     widths: dict[Recipe, int] = defaultdict(int)
     seconds: dict[Recipe, float] = defaultdict(float)
 
     def fit(members: Members) -> None:
-        examples = _examples(members)
+        examples = _examples(members, reservoir)
         jobs = [(recipe.readout, own) for (recipe, _), own in zip(members, examples, strict=True)]
         fitted, fitting = timed(partial(_fit, jobs))
         for index, (recipe, lesson) in enumerate(members):
@@ -50,7 +54,7 @@ def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
     def fit_on_policy(recipe: Recipe) -> None:
         def answer(met: Instances) -> Array:
             predictor = predictors[recipe][met.size]
-            features = tabulate(recipe.reservoir, met, predictor.columns)
+            features = tabulate(reservoir, met, predictor.columns)
             return recipe.target.decode(predictor.apply(features))
 
         for lesson in met_lessons(stream, recipe.target, recipe.rows, answer):
@@ -60,8 +64,9 @@ def train(recipes: Sequence[Recipe], stream: Stream) -> dict[Recipe, Model]:
         fit(members)
     for recipe in (recipe for recipe in recipes if recipe.on_policy):
         seconds[recipe] = timed(partial(fit_on_policy, recipe))[1]
+    before = training_seconds(reservoir)
     return {
-        r: Model(r.source, r.reservoir, r.target, predictors[r], widths[r], seconds[r])
+        r: Model(r.source, reservoir, r.target, predictors[r], widths[r], before + seconds[r])
         for r in recipes
     }
 
@@ -92,8 +97,8 @@ def _fit(jobs: list) -> dict[int, Predictor]:
     return dict(type(jobs[0][0]).fit_together(jobs))
 
 
-def _examples(members: Members) -> list[Examples]:
-    reservoir, first = members[0][0].reservoir, members[0][1]
+def _examples(members: Members, reservoir: Reservoir) -> list[Examples]:
+    first = members[0][1]
     like = first.take(np.arange(1))
     width, ranking = reservoir.width(like), cache(partial(reservoir.ranking, like))
     on_gpu = members[0][0].readout.fits_on_gpu

@@ -1,31 +1,36 @@
-"""What cells share beyond their group: streams, files and reference values."""
+"""What cells share beyond their group: streams, files, trainings and reference values."""
 
 from functools import cache, lru_cache, partial
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from dpbench.errors import TooLarge, Unsupported
 from dpbench.files.instances import read_instances
+from dpbench.fitting import fit, learn
+from dpbench.interfaces.component import Component
 from dpbench.interfaces.drawing import Drawing
+from dpbench.interfaces.fittable import Fittable, Learned
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.measure import Sample
-from dpbench.interfaces.source import Source
+from dpbench.interfaces.source import Source, derive_seed
 from dpbench.interfaces.target import Target
 from dpbench.registry import Registry
 from dpbench.runner.machine import describe_machine
 from dpbench.runner.samples import FileSample, FirstRows, Stream
-from dpbench.suite.cell import Cell, TestFile, derive_seed
+from dpbench.suite.cell import Cell, TestFile, learning_key
 
+C = TypeVar("C", bound=Component)
 FileKey: TypeAlias = tuple[TestFile, str | None]
 """A file, and the family that it is read as."""
 
 
 class Workspace:
-    """Keeps the streams of the last few sources, and every file."""
+    """Keeps the streams of the last few sources, and every file and training."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._stream = lru_cache(maxsize=6)(Stream)
         self.files: dict[FileKey, Instances] = {}
+        self.learned: dict[str, Learned | Exception] = {}
         self._optima: dict[object, Drawing | None] = {}
         self.machine = cache(partial(describe_machine, registry.components.values()))
         self._file_sample = cache(self._make_file_sample)
@@ -44,6 +49,10 @@ class Workspace:
         stream = self.stream(cell.source, cell.seed, "test", cell.test)
         return FirstRows(stream.lesson(cell.target), cell.test)
 
+    def fitted(self, component: C) -> C:
+        """The component with its fittable parts trained, now or earlier."""
+        return fit(component, self._teach)
+
     def draw_optimum(self, cell: Cell) -> Drawing | None:
         """That of a cell's first test instance, which can take long to find."""
         key = cell.source, cell.seed, cell.target, cell.test
@@ -60,6 +69,16 @@ class Workspace:
         if (file, family) not in self.files:
             self.files[file, family] = read_instances(file.path, self._registry, family)
         return self.files[file, family]
+
+    def _teach(self, learner: Fittable) -> Learned:
+        if (key := learning_key(learner)) not in self.learned:
+            try:
+                self.learned[key] = learn(learner)
+            except Exception as error:  # Other cells would fail alike, after as long.
+                self.learned[key] = error
+        if isinstance(learned := self.learned[key], Exception):
+            raise learned
+        return learned
 
     def _make_file_sample(self, file: TestFile, target: Target, family: str | None) -> Sample:
         return FileSample(self.read(file, family), target, file.optimum)

@@ -8,18 +8,21 @@ from typing import Any
 
 from dpbench.devices import Gpu, current_gpu
 from dpbench.fingerprint import CORE, code_digest, digest
+from dpbench.fitting import learners
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.decoder import Decoder
+from dpbench.interfaces.fittable import Fittable
 from dpbench.interfaces.readout import Readout
+from dpbench.interfaces.relaxed import Head
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.interfaces.solver import Solver
 from dpbench.interfaces.source import Source
 from dpbench.interfaces.target import Target
 
 
-def derive_seed(*roots: object) -> int:
-    """A seed that depends on nothing else, so that all methods meet the same instances."""
-    return int(digest(roots)[:13], 16)
+def learning_key(learner: Fittable) -> str:
+    """A hash of all that decides what a settled component learns."""
+    return digest([_identity(learner.pupil()), current_gpu()])
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,11 @@ class Recipe:
     on_policy: bool = False
     gpu: Gpu | None = field(default_factory=current_gpu)
 
+    @property
+    def relaxed(self) -> bool:
+        """Whether its readout scores each item, and has no labels."""
+        return isinstance(self.readout, Head)
+
     @cached_property
     def key(self) -> str:
         return digest([_identity(getattr(self, name)) for name in self.__dataclass_fields__])
@@ -67,6 +75,8 @@ class Cell:
     recipe: Recipe | None = None
     decoder: Decoder | None = None
     solver: Solver | None = None
+    written: Reservoir | Solver | None = None
+    """Its reservoir or solver before the experiment settled what that is trained on."""
     rivals_values: bool = False
     """Whether what its solver achieves is also judged as a prediction of the values."""
     breakdown: bool = False
@@ -91,8 +101,13 @@ class Cell:
     @property
     def group(self) -> tuple[Any, ...]:
         """Cells with the same group share their features and their Gram matrices."""
-        shared = (self.recipe.reservoir, self.recipe.sequential) if self.recipe else (self.solver,)
-        return self.source, self.seed, *shared
+        use = self.recipe and (self.recipe.sequential, self.recipe.relaxed)
+        return self.source, self.seed, self.recipe.reservoir if self.recipe else self.solver, use
+
+    @property
+    def learners(self) -> list[Fittable]:
+        """What must be trained first."""
+        return learners(self.recipe.reservoir if self.recipe else self.solver)
 
     def components(self) -> dict[str, Component]:
         """Those that it uses, by their keys in the results."""
@@ -100,6 +115,7 @@ class Cell:
         parts: dict[str, Component | None] = {"instances": self.source, "target": self.target}
         parts |= {"reservoir": trained.reservoir, "readout": trained.readout} if trained else {}
         used = parts | {"decoder": self.decoder, "solver": self.solver}
+        used |= {self.written.kind: self.written} if self.written else {}
         return {role: part for role, part in used.items() if part is not None}
 
     def params(self) -> dict[str, Any]:

@@ -106,12 +106,8 @@ def match_width(spec: dict[str, Any], key: str, registry: Registry, like: Instan
 def seeded(component: C, seed: int) -> C:
     """The component, with this seed wherever the suite gave none."""
 
-    def follow(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(follow, value))
-        return seeded(value, seed) if isinstance(value, Component) else value
+    def follow(part: Component) -> Component:
+        unset = type(part).model_fields.keys() - part.model_fields_set
+        return part.model_copy(update={"seed": seed}) if "seed" in unset else part
 
-    update = {field: follow(value) for field, value in component if follow(value) != value}
-    if "seed" in type(component).model_fields.keys() - component.model_fields_set:
-        update["seed"] = seed
-    return component.model_copy(update=update) if update else component
+    return component.rebuilt(follow)

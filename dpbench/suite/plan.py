@@ -10,18 +10,20 @@ from typing import Any, TypeVar
 
 from dpbench.errors import InputError, TooLarge, Unsupported, unknown
 from dpbench.fingerprint import digest, file_digest
+from dpbench.fitting import learners, settle
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.decoder import Decoder
 from dpbench.interfaces.reader import Reader
 from dpbench.interfaces.readout import Readout
+from dpbench.interfaces.relaxed import Head, RelaxedTarget, Rounder
 from dpbench.interfaces.reservoir import Reservoir
 from dpbench.interfaces.sequential import SequentialTarget
 from dpbench.interfaces.solver import Solver
-from dpbench.interfaces.source import Source
+from dpbench.interfaces.source import Source, derive_seed
 from dpbench.interfaces.target import Target
 from dpbench.registry import Registry, installed
 from dpbench.suite.baselines import pair_with_baseline
-from dpbench.suite.cell import Cell, Recipe, TestFile, code_of, derive_seed
+from dpbench.suite.cell import Cell, Recipe, TestFile, code_of
 from dpbench.suite.document import Document, find_suite
 from dpbench.suite.grids import (
     MAX_CELLS,
@@ -135,25 +137,37 @@ class _Planner:
                     for (_, readout), (rows, shown), on_policy, decoder in product(
                         readouts, sizes, policies, decoders or [None]
                     ):
+                        settled = self._settled("reservoirs", reservoir, source, rows, target)
+                        sequential = bool(decoder) and not isinstance(readout, Head)
                         fit = target, readout, rows, on_policy
                         yield Cell(
                             **common,
                             method=label,
                             context=context | shown | ({"on_policy": on_policy} if decoder else {}),
-                            recipe=Recipe(source, seed, reservoir, bool(decoder), *fit),
+                            recipe=Recipe(source, seed, settled, sequential, *fit),
+                            written=reservoir,
                             decoder=decoder,
                             save_model=self.experiment.save_models,
-                            problem=missing or too_large or _undecodable(target, decoder),
+                            problem=missing or too_large or _mismatch(target, readout, decoder),
                         )
                 for label, solver in listed(Solver, target):
-                    yield Cell(
-                        **common,
-                        method=label,
-                        context=context,
-                        solver=solver,
-                        rivals_values=bool(self.experiment.reservoirs and not decoders),
-                        problem=missing,
-                    )
+                    train = self.experiment.train
+                    counts = train.rows if train and learners(solver) else []
+                    for count in counts or [0]:
+                        yield Cell(
+                            **common,
+                            method=label,
+                            context=context | ({"train": count} if count else {}),
+                            solver=self._settled("solvers", solver, source, count, target),
+                            written=solver,
+                            rivals_values=bool(self.experiment.reservoirs and not decoders),
+                            save_model=self.experiment.save_models,
+                            problem=missing,
+                        )
+
+    def _settled(self, key: str, method: C, source: Source | None, rows: int, target: Target) -> C:
+        with self.document.at("experiments", self.name, key):
+            return settle(method, source, rows or None, target)
 
     def _components(
         self,
@@ -223,7 +237,13 @@ class _Planner:
         return TestFile(name, found[0], digest([*contents, suffix, readers]), test.optimum), None
 
 
-def _undecodable(target: Target, decoder: Decoder | None) -> Unsupported | None:
-    if decoder and not isinstance(target, SequentialTarget):
-        return Unsupported(f"{target.name} is not sequential, so {decoder.name} cannot decode it")
+def _mismatch(target: Target, readout: Readout, decoder: Decoder | None) -> Unsupported | None:
+    rounds = isinstance(decoder, Rounder)
+    if isinstance(readout, Head) and not rounds:
+        return Unsupported(f"{readout.name} scores items, so it needs a decoder that rounds scores")
+    if decoder and not isinstance(target, RelaxedTarget if rounds else SequentialTarget):
+        kind = "relaxed" if rounds else "sequential"
+        return Unsupported(f"{target.name} is not {kind}, so {decoder.name} cannot decode it")
+    if decoder and rounds and not isinstance(readout, Head):
+        return Unsupported(f"{decoder.name} rounds items' scores, which {readout.name} lacks")
     return None

@@ -4,18 +4,20 @@ import inspect
 import json
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from dpbench.errors import InputError, TooLarge, Unsupported, describe, unknown
 from dpbench.fingerprint import code_root
+from dpbench.fitting import fit, settle
 from dpbench.interfaces.component import Component
+from dpbench.interfaces.relaxed import Head
 from dpbench.interfaces.source import Source
 from dpbench.registry import Registry, installed
-from dpbench.testing import readouts, reservoirs, solutions, sources, targets
-from dpbench.testing.case import Case, build
+from dpbench.testing import readouts, relaxed, reservoirs, solutions, sources, targets
+from dpbench.testing.case import ROWS, Case, build
 from dpbench.testing.expect import Breach, expect
 
 Subject: TypeAlias = str | Path | type[Component] | Component
@@ -92,7 +94,7 @@ def _examine(item: type[Component] | Component, registry: Registry) -> Iterator[
     cls = _class(item)
     title = f"{cls.kind} {cls.name}"
     settings: list[Source | None] = [None]
-    if cls.kind not in ("source", "reader", "readout"):
+    if cls.kind not in ("source", "reader", "readout") or issubclass(cls, Head):
         settings = [*_sources(cls.family, registry)]
     tried = False
     for source in settings:
@@ -129,7 +131,12 @@ def _try(
         advice = "give it a classmethod examples(family) with valid parameters"
         return "not checked", "", f"it cannot be built ({describe(error)}); {advice}"
     case = Case(component, component if isinstance(component, Source) else source, registry)
-    for check in (parameters, *CHECKS[cls.kind]):
+
+    def training(untrained: Case[Component]) -> None:
+        nonlocal case
+        case = replace(untrained, component=fit(settle(untrained.component, source, ROWS, None)))
+
+    for check in (parameters, training, *_checks(cls)):
         name = check.__name__.replace("_", " ")
         try:
             check(case)
@@ -140,6 +147,10 @@ def _try(
         except Exception as error:
             return "failed", name, f"expected no error, got {describe(error)}{_origin(error, cls)}"
     return "passed", "", ""
+
+
+def _checks(cls: type[Component]) -> Sequence[Callable[[Any], None]]:
+    return relaxed.HEAD_CHECKS if issubclass(cls, Head) else CHECKS[cls.kind]
 
 
 def parameters(case: Case[Component]) -> None:

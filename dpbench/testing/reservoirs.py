@@ -8,7 +8,7 @@ import numpy as np
 from dpbench.errors import Unsupported
 from dpbench.interfaces.instances import Array
 from dpbench.interfaces.reservoir import Reservoir
-from dpbench.testing.case import ROWS, Case, overrides
+from dpbench.testing.case import PARTS, ROWS, Case, overrides
 from dpbench.testing.expect import expect, expect_equal, expect_finite, expect_none, expect_shape
 
 
@@ -88,6 +88,15 @@ def locate(case: Case[Reservoir]) -> None:
                 expect_equal(table[:, own], anew, what)
 
 
+def item_features(case: Case[Reservoir]) -> None:
+    if overrides(case.component, Reservoir, "item_features"):
+        whole = case.component.item_features(case.instances())
+        expect_shape(whole, (None, None), "item_features")
+        expect_finite(whole, "item_features")
+        parts = [case.component.item_features(case.instances().take(rows)) for rows in PARTS]
+        expect_equal(np.vstack(parts), whole, "item_features in parts, against one batch")
+
+
 def _some(count: int) -> Array:
     """About a third of the columns, with the last, in increasing order."""
     return np.arange((count - 1) % 3, count, 3)
@@ -115,4 +124,5 @@ CHECKS = (
     ranking,
     select,
     locate,
+    item_features,
 )

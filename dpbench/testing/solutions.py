@@ -10,6 +10,7 @@ import numpy as np
 from dpbench.errors import InvalidSolution, Unsupported
 from dpbench.interfaces.decoder import Decoder
 from dpbench.interfaces.instances import Array
+from dpbench.interfaces.relaxed import RelaxedTarget, Rounder
 from dpbench.interfaces.sequential import Question, SequentialTarget
 from dpbench.interfaces.solver import Solver
 from dpbench.interfaces.target import Target
@@ -61,13 +62,16 @@ def exact_answers(case: Case[Decoder]) -> None:
 
 
 def _method(builder: Solver | Decoder) -> Method:
-    return builder.solve if isinstance(builder, Solver) else partial(decode_exactly, builder)
+    if isinstance(builder, Solver):
+        return builder.solve
+    return partial(round_optimum if isinstance(builder, Rounder) else decode_exactly, builder)
 
 
 def _trials(case: Builder) -> Iterator[tuple[Target, Computation]]:
     """Each target that the component accepts, with the way from instances to its scores."""
     builder = case.component
-    for target in case.partners(Target if isinstance(builder, Solver) else SequentialTarget):
+    decodable = RelaxedTarget if isinstance(builder, Rounder) else SequentialTarget
+    for target in case.partners(Target if isinstance(builder, Solver) else decodable):
         compute = partial(achieved, _method(builder), target)
         try:
             if isinstance(builder, Solver):
@@ -99,6 +103,13 @@ def decode_exactly(decoder: Decoder, instances: Any, target: SequentialTarget) -
         return target.decode(target.encode(target.answers(instances.take(*question))))
 
     return decoder.decode(instances, target, oracle)
+
+
+def round_optimum(rounder: Any, instances: Any, target: RelaxedTarget) -> Array:
+    """Solutions from logits that favour an optimum."""
+    return rounder.round(
+        instances, target, target.beliefs(instances, target.optimum(instances)) - 0.5
+    )
 
 
 def expect_optimal(case: Case[Any], target: Target, method: Method) -> None:

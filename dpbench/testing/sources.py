@@ -71,7 +71,7 @@ def take(case: Case[Source]) -> None:
 def suffixes(case: Case[Reader]) -> None:
     found = getattr(case.component, "suffixes", None)
     valid = (
-        isinstance(found, tuple) and found and all(s[:1] == "." and s == s.lower() for s in found)
+        isinstance(found, tuple) and found and all(s[:1] in "." and s == s.lower() for s in found)
     )
     expect(valid, "suffixes", "a tuple in lower case, such as ('.csv',)", repr(found))
 

@@ -14,6 +14,7 @@ from dpbench.interfaces.source import Draws
 from dpbench.interfaces.target import Target
 from dpbench.testing.case import ROWS, Case, overrides
 from dpbench.testing.expect import expect, expect_equal, expect_none, expect_shape
+from dpbench.testing.relaxed import energy
 from dpbench.testing.solutions import achieved, decode_exactly, expect_optimal, expect_unbeaten
 
 
@@ -96,5 +97,5 @@ def _optimal_scores(target: Target, instances: object) -> Array:
 
 CHECKS = (
     *(shape, finite, unchanged_inputs, determinism, batches, encoding),
-    *(optimum, unbeaten, lessons, exact_answers),
+    *(optimum, unbeaten, lessons, exact_answers, energy),
 )

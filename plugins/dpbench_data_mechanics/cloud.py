@@ -37,7 +37,7 @@ def cloud_levels(distances: Array, walks: int, seed: int) -> list[Array]:
 
 def sharing(distances: Array, walks: int, seed: int) -> list[Array]:
     """For each temperature, the share of walks that put two nodes in one group, (n, n)."""
-    from dpbench_data_mechanics.kernels.chance import seeds
+    from dpbench import random_states
     from dpbench_data_mechanics.kernels.walks import walk
 
     n = len(distances)
@@ -50,7 +50,7 @@ def sharing(distances: Array, walks: int, seed: int) -> list[Array]:
     matrices = []
     for temperature in np.median(spread) * TEMPERATURES if len(spread) else []:
         groups = np.empty((walks, n), np.int16)
-        walk(np.exp(excess / -temperature), seeds(seed, walks), groups)
+        walk(np.exp(excess / -temperature), random_states(seed, walks), groups)
         together = np.zeros((n, n), np.int32)
         for some in np.array_split(groups, 1 + walks * n**2 // 2**22):
             together += (some[:, :, None] == some[:, None]).sum(axis=0, dtype=np.int16)

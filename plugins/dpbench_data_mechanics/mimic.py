@@ -39,9 +39,9 @@ class Mimic:
 
     def batches(self, count: int, seed: int) -> Iterator[Array]:
         """`count` mimicries, a few at a time, as float64 (some, rows, columns)."""
-        from dpbench_data_mechanics.kernels.chance import seeds
+        from dpbench import random_states
 
-        states, step = seeds(seed, count), 1 + _ENTRIES_AT_ONCE // self._sorted.size
+        states, step = random_states(seed, count), 1 + _ENTRIES_AT_ONCE // self._sorted.size
         return (self._draw(states[top : top + step]) for top in range(0, count, step))
 
     def _draw(self, states: Array) -> Array:

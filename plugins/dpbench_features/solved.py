@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from dpbench import Array, Instances, Reservoir, Solver, Target
 
-_TARGETS = {"cities": "mintsp", "numbers": "maxssp"}
+_TARGETS = {"cities": "mintsp", "numbers": "maxssp", "graphs": "mis"}
 
 
 class Solved(Reservoir):

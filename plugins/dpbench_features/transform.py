@@ -4,7 +4,7 @@ from typing import Any
 
 from dpbench import Reservoir
 
-_TABLES = {"cities": "maxtsp", "numbers": "decssp"}
+_TABLES = {"cities": "maxtsp", "numbers": "decssp", "graphs": "mis"}
 
 
 class Transform(Reservoir):

@@ -41,7 +41,7 @@ class Annealing(Annealer):
 
         n, costs = instance.size, unit_costs(instance)
         random = np.random.default_rng(self.seed)
-        tour, state = random.permutation(n), random.integers(2**64, dtype=np.uint64)
+        tour, state = random.permutation(n), random.integers(2**64, size=1, dtype=np.uint64)
         spacing = np.where(costs > 0, costs, costs.max()).min(axis=1).mean()
         temperatures = spacing * schedule(2, 0.02, self.cooling)
         anneal(costs, tour, temperatures, self.rounds * n * (n // 2 - 1), state)

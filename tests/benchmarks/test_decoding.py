@@ -9,9 +9,9 @@ import pytest
 import dpbench
 from dpbench import Draws
 from dpbench.runner.samples import Stream
-from dpbench.runner.timing import settle
 from dpbench.runner.training import train
 from dpbench.suite.cell import Recipe
+from dpbench.timing import settle
 from dpbench_readouts.ridge import Ridge
 from dpbench_readouts.search import Greedy
 from dpbench_tsp.problems.tour_length import ShortestTour

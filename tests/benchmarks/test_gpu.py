@@ -5,7 +5,7 @@ import pytest
 
 from dpbench import array_module, current_gpu, to_device, to_host, use_device
 from dpbench.devices import synchronise
-from dpbench.runner.timing import timed
+from dpbench.timing import timed
 from dpbench_readouts.ridge.labels import Labels
 from dpbench_readouts.ridge.moments import BLOCK, Moments
 from dpbench_tsp import Cities

@@ -6,8 +6,8 @@ from scipy import stats
 
 import dpbench
 from dpbench import Draws, InputError, Linear, Measure
+from dpbench.interfaces.source import derive_seed
 from dpbench.runner.intervals import estimate
-from dpbench.suite.cell import derive_seed
 from dpbench_readouts.ridge import Ridge
 from dpbench_tsp.source import UniformCities
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from dpbench import Array, jit
-from dpbench_data_mechanics.kernels.chance import below
+from dpbench import Array, jit, random_below
 
 OPENINGS = 5
 """The choices that are tried for a chain's first move. Later moves are greedy."""
@@ -26,7 +25,7 @@ def search(
     for task in range(len(rows)):
         cost, state, best, shortest = costs[rows[task]], states[task], tours[task], np.inf
         for city in range(n):
-            stop = below(state, city + 1)
+            stop = random_below(state, city + 1)
             best[city], awake[city] = best[stop], True
             best[stop] = city
         for kick in range(kicks + 1):
@@ -112,9 +111,9 @@ def _turn(tour: Array, place: Array, first: int, end: int, freed: int) -> None:
 def _kick(tour: Array, place: Array, awake: Array, reach: int, state: Array) -> None:
     """Put three neighbouring stretches in the opposite order, each facing as before."""
     n = len(tour)
-    start, total = below(state, n), 0
+    start, total = random_below(state, n), 0
     for _ in range(3):
-        at, length = _wrap(start + total, n), 1 + below(state, reach)
+        at, length = _wrap(start + total, n), 1 + random_below(state, reach)
         for stop in (at - 1, at, at + length - 1, at + length):
             awake[tour[_wrap(stop, n)]] = True
         _reverse(tour, place, at, length)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from dpbench import Array, jit
-from dpbench_data_mechanics.kernels.chance import below, uniform
+from dpbench import Array, jit, random_below, random_fraction
 
 TRADES_PER_ROW = 5
 SWAPS_PER_EDGE = 10
@@ -60,7 +59,9 @@ def fill_values(
         for i in range(len(rows)):
             for j in range(i + 1 if symmetric else 0, len(columns)):
                 category = copies[index, i, j]
-                value = bins[category, 0] + uniform(state) * (bins[category, 1] - bins[category, 0])
+                value = bins[category, 0] + random_fraction(state) * (
+                    bins[category, 1] - bins[category, 0]
+                )
                 out[index, rows[i], columns[j]] = value
                 if symmetric:
                     out[index, columns[j], rows[i]] = value
@@ -70,7 +71,7 @@ def fill_values(
 def _trade(layer: Array, height: int, width: int, state: Array) -> None:
     """Curveball: two rows deal out afresh the columns that only one of them has."""
     for _ in range(1 if height == 2 else TRADES_PER_ROW * height):  # One deal mixes two rows fully.
-        first, second = below(state, height), below(state, height - 1)
+        first, second = random_below(state, height), random_below(state, height - 1)
         second += second >= first
         differing = owned = 0
         for j in range(width):
@@ -79,7 +80,7 @@ def _trade(layer: Array, height: int, width: int, state: Array) -> None:
         if 0 < owned < differing:
             for j in range(width):
                 if layer[first, j] != layer[second, j]:
-                    taken = below(state, differing) < owned
+                    taken = random_below(state, differing) < owned
                     layer[first, j], layer[second, j] = taken, not taken
                     owned -= taken
                     differing -= 1
@@ -95,7 +96,11 @@ def _swap_edges(layer: Array, size: int, edges: Array, state: Array) -> None:
                 edges[count, 0], edges[count, 1] = a, b
                 count += 1
     for _ in range(SWAPS_PER_EDGE * count):
-        first, second, turn = below(state, count), below(state, count), below(state, 2)
+        first, second, turn = (
+            random_below(state, count),
+            random_below(state, count),
+            random_below(state, 2),
+        )
         a, b = edges[first, 0], edges[first, 1]
         c, d = edges[second, turn], edges[second, 1 - turn]
         if a != d and c != b and not (layer[a, d] or layer[c, b]):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from dpbench import Array, jit
-from dpbench_data_mechanics.kernels.chance import below, uniform
+from dpbench import Array, jit, random_below, random_fraction
 
 VISITS = 5
 """A node is removed at this visit."""
@@ -20,7 +19,7 @@ def walk(similarity: Array, states: Array, groups: Array) -> None:
         state, left, group, steps = states[index], n, 0, 0
         for node in range(n):
             alive[node], visits[node] = node, 0
-        at = below(state, n)
+        at = random_below(state, n)
         while left:
             node = alive[at]
             visits[node] += 1
@@ -34,8 +33,8 @@ def walk(similarity: Array, states: Array, groups: Array) -> None:
                 total += similarity[node, alive[other]]
                 running[other] = total
             if total > 0:
-                mark, at = total * uniform(state), 0
+                mark, at = total * random_fraction(state), 0
                 while at < left - 1 and running[at] <= mark:
                     at += 1
             else:
-                at = below(state, left)
+                at = random_below(state, left)

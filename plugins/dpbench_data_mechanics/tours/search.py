@@ -47,8 +47,8 @@ class LinKernighan(TourSolver):
     seed: int = Field(0, ge=0)
 
     def solve(self, instances: Cities, target: Target) -> Array:
+        from dpbench import random_states
         from dpbench_data_mechanics.kernels.chains import search
-        from dpbench_data_mechanics.kernels.chance import seeds
 
         instances = wanted(instances, target)
         batch, n = len(instances), instances.size
@@ -62,7 +62,7 @@ class LinKernighan(TourSolver):
         near = nearest[..., : min(NEIGHBOURS, n - 1)].copy()
         least, kicks = ROUNDING * np.abs(costs).max(axis=(1, 2)), round(self.kicks * n)
         rows = np.arange(batch).repeat(self.starts)
-        states = np.tile(seeds(self.seed, self.starts), (batch, 1))
+        states = np.tile(random_states(self.seed, self.starts), (batch, 1))
         tours = np.zeros((len(rows), n), np.int64)
         parallel(
             lambda some: search(costs, near, least, rows[some], kicks, states[some], tours[some]),

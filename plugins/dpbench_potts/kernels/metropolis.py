@@ -1,24 +1,20 @@
 """Simulated annealing by reversing stretches of the tour."""
 
 import numpy as np
-from numpy import uint64
 
-from dpbench import Array, jit
+from dpbench import Array, jit, random_bits
 
 HOPELESS = 12
 """A move that costs this many temperatures is refused without taking an exponential."""
 
 
 @jit
-def anneal(costs: Array, tour: Array, temperatures: Array, proposals: int, state: uint64) -> None:
-    """Improve `tour` in place. `state` starts SplitMix64, whose 64 bits serve a whole proposal."""
+def anneal(costs: Array, tour: Array, temperatures: Array, proposals: int, state: Array) -> None:
+    """Improve `tour` in place. One draw of 64 bits serves a whole proposal."""
     n = len(tour)
     for temperature in temperatures:
         for _ in range(proposals):
-            state += uint64(0x9E3779B97F4A7C15)
-            bits = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-            bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
-            draw = np.int64((bits ^ (bits >> uint64(31))) >> uint64(1))
+            draw = np.int64(random_bits(state) >> np.uint64(1))
             # Reversing a stretch and reversing the rest give the same tour, so half is enough.
             first = (draw & 0x1FFFFF) * n >> 21
             length = 2 + ((draw >> 21 & 0x1FFFFF) * (n // 2 - 1) >> 21)

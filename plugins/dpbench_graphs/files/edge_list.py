@@ -1,0 +1,134 @@
+"""An edge on each line: two nodes, which are numbers or names, and perhaps a weight."""
+
+import csv
+import io
+import re
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from dpbench import InputError, Reader, Table, Unsupported, read_text
+from dpbench_graphs.files.edges import make_graph
+from dpbench_graphs.graphs import Graphs, require_size
+
+_ENDS = {("source", "target"), ("from", "to"), ("u", "v"), ("src", "dst"), ("node1", "node2")}
+_OWN_SUFFIXES = (".edges", ".edgelist", ".el")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_REMARKS = ("#", "%", "sep=")
+_WHOLE = re.compile(r"(0|[1-9]\d{0,17})(\.0*)?", re.ASCII)
+_NETWORKX = re.compile(r" \{(?:'weight': ([^\s,}]+))?\}$", re.MULTILINE)
+
+
+class EdgeList(Reader):
+    """A list of edges. In a CSV or text file, it needs a header such as `source,target`."""
+
+    name = "edge-list"
+    family = "graphs"
+    suffixes: tuple[str, ...] = _OWN_SUFFIXES + _TABLE_SUFFIXES  # type: ignore[misc]
+
+    def read(self, path: Path) -> Graphs:
+        separator, lines, rows = _split(read_text(path))
+        columns = _named_columns(rows[0]) if rows else None
+        if path.suffix.lower() in _TABLE_SUFFIXES and bool(columns) == self.on_request:
+            raise Unsupported("a table of edges needs a header such as source,target")
+        if self.on_request and not _could_be_bare(rows):
+            raise Unsupported("a list of edges has two nodes, and perhaps a weight, on each line")
+        if len(rows) <= bool(columns):
+            raise InputError("there are no edges")
+        width = len(rows[0])
+        if not columns and width not in (2, 3):
+            raise InputError(f"line {lines[0]} should hold two nodes, and perhaps a weight")
+        for line, row in zip(lines, rows, strict=True):
+            if len(row) != width:
+                raise InputError(f"line {line} has {len(row)} value(s), but the first has {width}")
+        if columns or _is_header(lines[0], rows):
+            del lines[0], rows[0]
+        columns = columns or list(range(width))
+        cells = np.array(rows, object)
+        table = Table((), cells, lines, separator)
+        table.require(cells[:, columns] != "", columns, "is missing")
+        weights = table.numbers(columns[2:])[:, 0] if columns[2:] else None
+        ends, labels = _numbered(cells[:, columns[:2]].ravel().tolist())
+        target = "mis" if weights is None else "max-cut"
+        return make_graph(ends.reshape(-1, 2), weights, labels, lines.__getitem__, target)
+
+
+class BareEdgeList(EdgeList):
+    """A CSV or text file of edges without such a header, when a target names the family."""
+
+    name = "bare-edge-list"
+    suffixes = _TABLE_SUFFIXES
+    on_request = True
+
+
+def _split(text: str) -> tuple[str, list[int], list[list[str]]]:
+    """The separator, and the line and the cells of each row that is no remark."""
+    text = _NETWORKX.sub(r" \1", text) if "}" in text else text
+    first = next((t for t in io.StringIO(text) if t.strip() and not t.startswith(_REMARKS)), "")
+    separator = next((mark for mark in "\t;," if mark in first.strip()), " ")
+    text = text.replace("\t", " ") if separator == " " else text
+    unremarked = ("" if line.startswith(_REMARKS) else line for line in io.StringIO(text))
+    reader = csv.reader(unremarked, delimiter=separator, skipinitialspace=True, strict=True)
+    lines, rows = [], []
+    try:
+        for cells in reader:
+            row = list(map(str.strip, cells))
+            while row and not row[-1] and (not rows or len(row) > len(rows[0])):
+                row.pop()
+            if any(row):
+                lines.append(reader.line_num)
+                rows.append(row)
+    except csv.Error as error:
+        raise Unsupported(f"line {reader.line_num} is no edge ({error})") from None
+    return separator, lines, rows
+
+
+def _named_columns(header: list[str]) -> list[int] | None:
+    names = [re.sub(r"[\W_]|id$", "", name.casefold()) for name in header]
+    for ends in (ends for ends in sorted(_ENDS) if {*ends} <= {*names}):
+        weights = [names.index(name) for name in ("weight", "w") if name in names][:1]
+        return [*map(names.index, ends), *weights]
+    return None
+
+
+def _could_be_bare(rows: list[list[str]]) -> bool:
+    """Not the formats that start with their sizes, and nothing with decimals for nodes."""
+    decimals = (re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", c) for row in rows[:100] for c in row[:2])
+    widths = {len(row) for row in rows[:2]}
+    return (
+        widths in ({2}, {3})
+        and rows[0][0] not in ("c", "p") * (rows[-1][0] == "e")
+        and not any(decimals)
+    )
+
+
+def _is_header(line: int, rows: list[list[str]]) -> bool:
+    """A first row of words is one if numbers follow. Among names, only its nodes can tell."""
+    first, rest = rows[0], rows[1:]
+    for column, cell in enumerate(first):
+        numbers = rest and all(row[column][-1:].isdecimal() for row in rest[:100])
+        if (
+            numbers
+            and not re.search(r"\d", cell)
+            and (column == 2 or _WHOLE.fullmatch(rest[0][column]))
+        ):
+            return True
+    named = not any(map(_WHOLE.fullmatch, first[:2])) and len(first) == 2 and len(rest) > 1
+    if named and not {*first} & {*chain.from_iterable(rest)}:
+        raise InputError(
+            f"line {line} could be a header or an edge; head the file with source,target"
+        )
+    return False
+
+
+def _numbered(cells: list[str]) -> tuple[np.ndarray, list[int | str]]:
+    """Numbers keep their order, and names that of their first mention."""
+    distinct = list(dict.fromkeys(cells))
+    require_size(len(distinct))
+    wholes = list(map(_WHOLE.fullmatch, distinct))
+    names: list = [int(whole[1]) for whole in wholes if whole] if all(wholes) else distinct
+    labels = sorted(set(names)) if all(wholes) else distinct
+    places = {label: place for place, label in enumerate(labels)}
+    place_of = {cell: places[name] for cell, name in zip(distinct, names, strict=True)}
+    return np.fromiter(map(place_of.__getitem__, cells), np.int64, len(cells)), list(labels)

@@ -1,0 +1,69 @@
+"""A linear head on frozen features."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from dpbench import Array, Head, Linear, Predictor, RelaxedTarget
+
+_MEMORY, _LONG_MEMORY = 0.9, 0.999
+
+
+def logit_gradient(target: RelaxedTarget, graphs: Any, logits: Array) -> tuple[float, Array]:
+    """The mean energy of a batch, and its gradient with respect to the logits."""
+    beliefs = (1 + np.tanh(logits.astype(np.float64) / 2)) / 2
+    energies, gradient = target.energy(graphs, beliefs)
+    return energies.mean(), (gradient * beliefs * (1 - beliefs) / len(graphs)).astype(np.float32)
+
+
+def batches_of(rows: Array, batch: int) -> list[Array]:
+    return np.array_split(rows, -(-len(rows) // batch))
+
+
+class EnergyHead(Head):
+    """A linear map from each node's features, which Adam fits to the target's energy."""
+
+    name = "energy"
+    family = "graphs"
+
+    epochs: int = Field(10, ge=1, le=100_000)
+    """The passes over the training graphs."""
+    batch: int = Field(16, ge=1)
+    """The graphs in each step."""
+    rate: float = Field(0.03, gt=0)
+    """The first learning rate, for standardised features. It falls to zero along a cosine."""
+    seed: int = Field(0, ge=0)
+    """Of the first weights and of the order of the batches."""
+
+    def fit_items(
+        self, batch: Callable[[Array], tuple[Any, Array]], rows: int, target: RelaxedTarget
+    ) -> Predictor:
+        random, parts = np.random.default_rng(self.seed), batches_of(np.arange(rows), self.batch)
+        sample = np.vstack([batch(part)[1] for part in parts[:4]])
+        mean, spread = sample.mean(axis=0), sample.std(axis=0)[:, None]
+        spread[spread < 1e-6] = 1
+        width, steps = sample.shape[1], self.epochs * len(parts)
+        free = random.normal(0, 0.1 / width**0.5, (width + 1, target.outputs))
+        drift, power = np.zeros((2, *free.shape))
+
+        def linear() -> Linear:
+            return Linear(free[:-1] / spread, free[-1] - mean @ (free[:-1] / spread))
+
+        order = np.concatenate([random.permutation(len(parts)) for _ in range(self.epochs)])
+        for step, part in enumerate(order, 1):
+            graphs, features = batch(parts[part])
+            pull = logit_gradient(target, graphs, linear().predict(features))[1]
+            total = pull.sum(axis=0)
+            gradient = np.vstack([(features.T @ pull - np.outer(mean, total)) / spread, total])
+            gradient /= max(np.linalg.norm(gradient), 1e-30)  # The first are far larger than later.
+            drift += (1 - _MEMORY) * (gradient - drift)
+            power += (1 - _LONG_MEMORY) * (gradient**2 - power)
+            rate = self.rate * (1 + np.cos(np.pi * (step - 1) / steps)) / 2
+            size = np.sqrt(power / (1 - _LONG_MEMORY**step)) + 1e-8
+            free -= rate * drift / (1 - _MEMORY**step) / size
+        return linear()
+
+    def memory(self, rows: int, width: int) -> int:
+        return 4 * 4 * self.batch * 1000 * width

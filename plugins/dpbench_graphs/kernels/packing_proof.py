@@ -1,0 +1,162 @@
+"""Branch and bound for independent sets, on bit sets.
+
+An independent set has at most one node in each clique, so a cover by cliques bounds it. The bound
+is tightened as in Li and Quan's MaxCLQ, by finding cliques that cannot all give a node.
+"""
+
+import numpy as np
+
+from dpbench import Array, jit
+from dpbench_graphs.kernels.collections import bit_count, inline, lowest_bit
+
+MAX_NODES = 2000
+
+
+@jit
+def prove(
+    starts: Array,
+    neighbours: Array,
+    _: Array,
+    counts: Array,
+    chosen: Array,
+    proved: Array,
+    budget: int,
+) -> None:
+    """Improves `chosen`. Gives up after about `budget` operations on each graph."""
+    for row in range(len(counts)):
+        n = counts[row]
+        if n <= MAX_NODES:
+            adjacent = np.zeros((n, (n + 63) // 64), np.int64)
+            for node in range(n):
+                for other in neighbours[starts[row, node] : starts[row, node + 1]]:
+                    adjacent[node, other >> 6] |= 1 << (other & 63)
+            proved[row] = _prove(adjacent, chosen[row, :n], budget)
+
+
+@jit
+def _prove(adjacent: Array, best: Array, budget: int) -> bool:
+    n, words = adjacent.shape
+    open_nodes, branches = np.zeros((2, n + 1, words), np.int64)
+    cliques, reduced = np.empty((2, n + 1, words), np.int64)
+    path, marks = np.empty(n, np.int64), np.empty((3, n + 1), np.int64)
+    for node in range(n):
+        open_nodes[0, node >> 6] |= 1 << (node & 63)
+    record, depth, arrived = 0, 0, True
+    for node in range(n):
+        record += best[node]
+    while depth >= 0:
+        if arrived:
+            if depth > record:
+                record, best[:] = depth, 0
+                for node in path[:depth]:
+                    best[node] = 1
+            for word in range(words):
+                branches[depth, word] = open_nodes[depth, word]
+            budget -= _discard(adjacent, branches[depth], record - depth, cliques, reduced, marks)
+            if budget < 0:
+                return False
+        node = -1
+        for word in range(words):
+            if branches[depth, word] and node < 0:
+                node = 64 * word + lowest_bit(branches[depth, word])
+        arrived = node >= 0
+        if arrived:
+            branches[depth, node >> 6] ^= 1 << (node & 63)
+            open_nodes[depth, node >> 6] ^= 1 << (node & 63)
+            for word in range(words):
+                open_nodes[depth + 1, word] = open_nodes[depth, word] & ~adjacent[node, word]
+            path[depth] = node
+        depth += 1 if arrived else -1
+    return True
+
+
+@jit
+def _discard(
+    adjacent: Array, nodes: Array, allowed: int, cliques: Array, reduced: Array, marks: Array
+) -> int:
+    """Take out of `nodes` a part that holds no independent set above `allowed`. Gives its cost."""
+    words, count, cost = len(nodes), 0, 0
+    spent = marks[0]
+    while _any(nodes):
+        joinable = reduced[count]
+        for word in range(words):
+            joinable[word], cliques[count, word] = nodes[word], 0
+        for word in range(words):
+            while joinable[word]:
+                bit = lowest_bit(joinable[word])
+                cliques[count, word] |= 1 << bit
+                for later in range(word, words):
+                    joinable[later] &= adjacent[64 * word + bit, later]
+                cost += words
+        spent[count] = 0
+        if count >= allowed:
+            # Each node of a further clique must lead to a contradiction among the unspent ones.
+            failed = False
+            for word in range(words):
+                left = cliques[count, word]
+                while left:
+                    bit = lowest_bit(left)
+                    left &= left - 1
+                    steps = _refute(adjacent, 64 * word + bit, count, cliques, reduced, marks)
+                    cost += abs(steps) * count * words
+                    if steps < 0:
+                        cliques[count, word] ^= 1 << bit
+                        failed = True
+            for index in range(count):
+                spent[index] = spent[index] > 0
+            spent[count] = 1
+            if failed:
+                for word in range(words):
+                    nodes[word] &= ~cliques[count, word]
+                break
+        for word in range(words):
+            nodes[word] &= ~cliques[count, word]
+        count += 1
+    return cost
+
+
+@jit
+def _refute(
+    adjacent: Array, node: int, count: int, cliques: Array, reduced: Array, marks: Array
+) -> int:
+    """Take `node`, then each clique's only node, until one has none. Marks those that it used.
+
+    Gives the number of steps, negated if no clique is emptied.
+    """
+    words, spent, queue = adjacent.shape[1], marks[0], marks[2]
+    waiting = marks[1]
+    for index in range(count):
+        waiting[index] = spent[index] != 1
+        for word in range(words):
+            reduced[index, word] = cliques[index, word]
+    queued = done = 0
+    while True:
+        for index in range(count):
+            if waiting[index]:
+                size = 0
+                for word in range(words):
+                    reduced[index, word] &= ~adjacent[node, word]
+                    size += bit_count(reduced[index, word])
+                if size == 0:
+                    spent[index] = 2
+                    for used in queue[:done]:
+                        spent[used] = 2
+                    return done + 1
+                if size == 1 and waiting[index] == 1:
+                    waiting[index], queue[queued] = 2, index
+                    queued += 1
+        if done == queued:
+            return -done - 1
+        unit, done = queue[done], done + 1
+        waiting[unit] = 0
+        for word in range(words):
+            if reduced[unit, word]:
+                node = 64 * word + lowest_bit(reduced[unit, word])
+
+
+@inline
+def _any(nodes: Array) -> bool:
+    union = 0
+    for word in nodes:
+        union |= word
+    return union != 0

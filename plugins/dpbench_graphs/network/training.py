@@ -1,0 +1,127 @@
+"""Trains a network on its tasks' energies, from scratch or from another."""
+
+import math
+from collections.abc import Callable
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dpbench import Array, InputError, Unsupported
+from dpbench_graphs.graphs import Graphs
+from dpbench_graphs.head import batches_of, logit_gradient
+from dpbench_graphs.network.modules import Modules
+from dpbench_graphs.network.union import Union, device
+from dpbench_graphs.reductions import reduce, stand_in
+
+if TYPE_CHECKING:
+    from dpbench_graphs.network import Network
+
+_OPPOSITES = {"mis": "mvc", "mvc": "mis"}
+_CALIBRATION_BATCHES = 32
+
+
+def train(network: "Network", draw: Callable[[Array], Graphs]) -> dict[str, Array]:
+    """The weights, and the statistics of the normalisations."""
+    place, count = device(), network.train or 0
+
+    def unions(first: int, last: int) -> list[Union]:
+        parts = map(draw, batches_of(np.arange(first, last), network.batch) if last > first else [])
+        if network.problems:
+            parts = (reduce(network.view, network.problems[0], p).graphs for p in parts)  # type: ignore[assignment]
+        return [Union(graphs, network.inputs) for graphs in parts]
+
+    with torch.random.fork_rng([place] if place.type == "cuda" else []):
+        torch.manual_seed(network.seed % 2**63)
+        modules = _initial(network).to(place)
+        if network.epochs:
+            _descend(network, modules, unions(0, count), unions(count, count + network.validation))
+        if network.epochs or not network.start:
+            _calibrate(modules, unions(0, min(count, _CALIBRATION_BATCHES * network.batch)))
+    return {name: tensor.cpu().numpy() for name, tensor in modules.state_dict().items()}
+
+
+def _initial(network: "Network") -> Modules:
+    modules = Modules(network)
+    if network.start:
+        old, state = network.start.learned.arrays, modules.state_dict()
+        for name, fresh in state.items():
+            part, task, *rest = name.split(".")
+            if part != "heads" and not (part == "inputs" and network.reset_inputs):
+                fresh.copy_(torch.tensor(old[name]))
+            elif part == "heads" and network.heads != "reset":
+                origin = task if network.heads == "keep" else _OPPOSITES.get(task)
+                kept = old.get(f"heads.{origin}.{rest[0]}")
+                if kept is None or kept.shape != fresh.shape:
+                    raise Unsupported(f"start has no head to {network.heads} for {task}")
+                fresh.copy_(torch.tensor(kept if network.heads == "keep" else -kept))
+    for part in modules.layers, modules.finishes:
+        part.requires_grad_(network.freeze == "nothing")
+    modules.inputs.requires_grad_(network.freeze != "backbone")
+    return modules
+
+
+def _descend(
+    network: "Network", modules: Modules, training: list[Union], validation: list[Union]
+) -> None:
+    free = [weights for weights in modules.parameters() if weights.requires_grad]
+    optimiser = torch.optim.Adam(free, network.rate, fused=True)
+    steps = network.epochs * len(training)
+    rise = steps / 10 if network.warmup is None else network.warmup * len(training)
+    least, best, best_epoch = math.inf, None, 0
+    for epoch in range(network.epochs):
+        modules.train()
+        for step, index in enumerate(torch.randperm(len(training)), epoch * len(training)):
+            optimiser.param_groups[0]["lr"] = network.rate * schedule(step, rise, steps)
+            optimiser.zero_grad()
+            _, logits, gradients = _energy(network, modules, training[index])
+            torch.autograd.backward(logits, gradients)
+            if network.clip:
+                nn.utils.clip_grad_norm_(free, network.clip, foreach=True)
+            optimiser.step()
+        if validation:
+            modules.eval()
+            with torch.no_grad():
+                energy = sum(_energy(network, modules, u)[0] * len(u.graphs) for u in validation)
+            if energy < least:
+                least, best, best_epoch = energy, deepcopy(modules.state_dict()), epoch
+            if epoch - best_epoch >= (network.patience or math.inf):
+                break
+    if best:
+        modules.load_state_dict(best)
+
+
+def schedule(step: int, rise: float, steps: int) -> float:
+    """The share of the highest learning rate."""
+    if step < rise:
+        return min(1, (step + 1) / rise)
+    return (1 + math.cos(math.pi * (step - rise) / (steps - rise))) / 2
+
+
+def _energy(
+    network: "Network", modules: Modules, union: Union
+) -> tuple[float, list[Tensor], list[Tensor]]:
+    """The sum over the tasks, and each one's logits with the gradient there."""
+    features, total, logits, gradients = modules(union), 0.0, [], []
+    for task in (stand_in(network.view, task) for task in network.problems):
+        logits.append(modules.heads[task.name](features))
+        energy, gradient = logit_gradient(task, union.graphs, logits[-1].detach().cpu().numpy())
+        gradients.append(torch.from_numpy(gradient).to(union.device))
+        total += energy
+    if not math.isfinite(total):
+        raise InputError("the training diverged; lower the rate")
+    return total, logits, gradients
+
+
+def _calibrate(modules: Modules, unions: list[Union]) -> None:
+    """Running statistics lag behind the weights and include dropout's noise, so measure anew."""
+    modules.eval()
+    for norm in (part for part in modules.modules() if isinstance(part, nn.BatchNorm1d)):
+        norm.reset_running_stats()
+        norm.momentum = None
+        norm.train()
+    with torch.no_grad():
+        for union in unions:
+            modules(union)

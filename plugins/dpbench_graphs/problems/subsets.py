@@ -1,0 +1,196 @@
+"""The problems that choose a set of nodes, which has class 1."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from dpbench import Array
+from dpbench_graphs.graphs import Graphs
+from dpbench_graphs.problems.base import EXACT_BUDGET, GraphProblem, state_of, sweeps, unsolved
+
+PENALTY = 1.01
+"""Of a broken constraint, against a node's worth of 1."""
+_NEVER_CERTAIN = 1e-6
+_MOST_PROGRAMMED, _MOST_BRANCHES = 600, 2000
+
+
+class _Subset(GraphProblem):
+    def objective(self, graphs: Graphs, solutions: Array) -> Array:
+        return solutions.sum(axis=1, dtype=np.float64)
+
+    def round(self, graphs: Graphs, logits: Array, seeds: int, prune: bool) -> Array:
+        """Seed s passes over the s best nodes."""
+        orders = np.argsort(graphs.padded(-logits[:, 0], np.inf), axis=1, kind="stable")
+        best = self._scan(graphs, orders, 0, prune)
+        for skip in range(1, min(seeds, graphs.size)):
+            best = self.better(graphs, best, self._scan(graphs, orders, skip, prune))
+        return best
+
+    @abstractmethod
+    def _scan(self, graphs: Graphs, orders: Array, skip: int, prune: bool) -> Array: ...
+
+    def _chosen_neighbours(self, graphs: Graphs, solutions: Array) -> Array:
+        return graphs.padded(graphs.neighbour_sums(self.beliefs(graphs, solutions))[:, 0])
+
+
+class _Packing(_Subset):
+    """An independent set in disguise."""
+
+    def _graphs(self, graphs: Graphs) -> Graphs:
+        return graphs
+
+    def _flip(self, graphs: Graphs, solutions: Array) -> Array:
+        """A new array, from solutions to independent sets or back."""
+        return solutions.copy()
+
+    def greedy(self, graphs: Graphs) -> Array:
+        from dpbench_graphs.kernels.packing import greedy
+
+        self._graphs(graphs).run(greedy, chosen := unsolved(graphs), passes=5)
+        return self._flip(graphs, chosen)
+
+    def search(self, graphs: Graphs, start: Array, effort: float, seed: int) -> Array:
+        from dpbench_graphs.kernels.packing import search
+
+        packed, chosen = self._graphs(graphs), self._flip(graphs, start)
+        counts = sweeps(packed, effort)
+        packed.run(search, chosen, counts, shared=(state_of(seed),), passes=counts.max())
+        return self._flip(graphs, chosen)
+
+    def prove(self, graphs: Graphs, start: Array, budget: int) -> tuple[Array, Array]:
+        from dpbench_graphs.kernels.packing_proof import prove
+
+        chosen, proved = self._flip(graphs, start), np.zeros(len(graphs), bool)
+        self._graphs(graphs).run(prove, chosen, proved, shared=(budget,), passes=graphs.size)
+        return self._flip(graphs, chosen), proved
+
+    def _scan(self, graphs: Graphs, orders: Array, skip: int, prune: bool) -> Array:
+        from dpbench_graphs.kernels.packing import scan
+
+        graphs.run(scan, orders, chosen := unsolved(graphs), shared=(skip, type(self) is Clique))
+        return chosen
+
+
+class IndependentSet(_Packing):
+    """The most nodes of which no two are joined."""
+
+    name = "mis"
+    sign = 1
+    balance = 2
+
+    def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
+        joined = solutions * self._chosen_neighbours(graphs, solutions)
+        return {"two chosen nodes are joined": joined.any(axis=1)}
+
+    def hamiltonian(self, graphs: Graphs, beliefs: Array) -> tuple[Array, Array]:
+        crowding = PENALTY * graphs.neighbour_sums(beliefs)
+        return beliefs * (crowding / 2 - 1), crowding - 1
+
+
+class Clique(_Packing):
+    """The most nodes of which every two are joined."""
+
+    name = "max-clique"
+    sign = 1
+
+    def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
+        others = solutions.sum(axis=1, keepdims=True) - 1
+        apart = solutions * (others - self._chosen_neighbours(graphs, solutions))
+        return {"two chosen nodes are not joined": apart.any(axis=1)}
+
+    def hamiltonian(self, graphs: Graphs, beliefs: Array) -> tuple[Array, Array]:
+        everyone = np.repeat(graphs.totals(beliefs), graphs.counts, axis=0)
+        crowding = PENALTY * (everyone - beliefs - graphs.neighbour_sums(beliefs))
+        return beliefs * (crowding / 2 - 1), crowding - 1
+
+    def _graphs(self, graphs: Graphs) -> Graphs:
+        return graphs.complement()
+
+
+class VertexCover(_Packing):
+    """The fewest nodes that touch every edge."""
+
+    name = "mvc"
+
+    def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
+        bare = (1 - solutions) * (graphs.degrees - self._chosen_neighbours(graphs, solutions))
+        return {"an edge has no chosen end": bare.any(axis=1)}
+
+    def hamiltonian(self, graphs: Graphs, beliefs: Array) -> tuple[Array, Array]:
+        """As in the authors' code, an edge counts from both of its ends."""
+        bare = PENALTY * graphs.neighbour_sums(1 - beliefs)
+        return beliefs + (1 - beliefs) * bare, 1 - 2 * bare
+
+    def _flip(self, graphs: Graphs, solutions: Array) -> Array:
+        return (1 - solutions) * graphs.exists
+
+    def _scan(self, graphs: Graphs, orders: Array, skip: int, prune: bool) -> Array:
+        from dpbench_graphs.kernels.domination import prefix
+
+        if prune:  # Dropping needless nodes from the end of the order builds an independent set.
+            places = np.arange(graphs.size)
+            turned = np.where(graphs.exists, graphs.counts[:, None] - 1 - places, places)
+            backwards = np.take_along_axis(orders, turned, axis=1)
+            return self._flip(graphs, super()._scan(graphs, backwards, skip, prune))
+        graphs.run(prefix, orders, chosen := unsolved(graphs), shared=(skip, True))
+        return chosen
+
+
+class DominatingSet(_Subset):
+    """The fewest nodes such that every other has one of them as a neighbour."""
+
+    name = "mds"
+    balance = 1.25
+
+    def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
+        exposed = graphs.exists & (solutions + self._chosen_neighbours(graphs, solutions) == 0)
+        return {"a node is neither chosen nor beside a chosen one": exposed.any(axis=1)}
+
+    def hamiltonian(self, graphs: Graphs, beliefs: Array) -> tuple[Array, Array]:
+        absent = 1 + _NEVER_CERTAIN - beliefs
+        exposed = absent * np.exp(graphs.neighbour_sums(np.log(absent)))
+        return beliefs + exposed, 1 - (exposed + graphs.neighbour_sums(exposed)) / absent
+
+    def greedy(self, graphs: Graphs) -> Array:
+        from dpbench_graphs.kernels.domination import greedy
+
+        graphs.run(greedy, chosen := unsolved(graphs), passes=5)
+        return chosen
+
+    def search(self, graphs: Graphs, start: Array, effort: float, seed: int) -> Array:
+        from dpbench_graphs.kernels.domination import search
+
+        chosen, counts = start.copy(), sweeps(graphs, effort)
+        graphs.run(search, chosen, counts, shared=(state_of(seed),), passes=counts.max())
+        return chosen
+
+    def prove(self, graphs: Graphs, start: Array, budget: int) -> tuple[Array, Array]:
+        from dpbench_graphs.kernels.domination import prove
+
+        chosen, proved = start.copy(), np.zeros(len(graphs), bool)
+        graphs.run(prove, chosen, proved, shared=(budget,), passes=graphs.size)
+        programmed = ~proved & (graphs.counts <= _MOST_PROGRAMMED) & (budget >= EXACT_BUDGET)
+        for row in np.flatnonzero(programmed):
+            if (best := _integer_programme(graphs.take(slice(row, row + 1)))) is not None:
+                chosen[row, : len(best)], proved[row] = best, True
+        return chosen, proved
+
+    def _scan(self, graphs: Graphs, orders: Array, skip: int, prune: bool) -> Array:
+        from dpbench_graphs.kernels import domination
+
+        kernel, shared = (
+            (domination.prune, (skip,)) if prune else (domination.prefix, (skip, False))
+        )
+        graphs.run(kernel, orders, chosen := unsolved(graphs), shared=shared)
+        return chosen
+
+
+def _integer_programme(graph: Graphs) -> Array | None:
+    """The smallest dominating set, if HiGHS proves it within a limited number of branches."""
+    from scipy.optimize import LinearConstraint, milp
+
+    ones = np.ones(int(graph.counts[0]))
+    reach = np.eye(len(ones)) + graph.neighbour_sums(np.eye(len(ones)))
+    options = {"node_limit": _MOST_BRANCHES, "mip_rel_gap": 0}
+    found = milp(ones, integrality=ones, constraints=LinearConstraint(reach, 1), options=options)
+    return found.x.round() if found.status == 0 else None
