@@ -87,6 +87,31 @@ experiments:
       - exact
     save_models: false
 
+  graphs:
+    title: Every table on graphs against every problem, beside a frozen network
+    instances: {name: erdos-renyi, n: 11}
+    train: 20000
+    test: 2000
+    repeats: 2
+    targets: &six [mis, mvc, max-clique, max-cut, mds, coloring]
+    reservoirs:
+      - mis
+      - mvc
+      - max-clique
+      - max-cut
+      - mds
+      - coloring
+      - {name: pool, of: *six}
+      - &network {name: gnn, label: GCON, tasks: *six, train: 4000, batch: 64, epochs: 8, channels: 32, depth: 4}
+    controls:
+      - mean
+      - {name: elm, width: {match: each}}
+      - {name: ngrc, label: quadratic, degree: 2}
+      - {<<: *network, label: random GCON, epochs: 0}
+    baseline: quadratic
+    solvers: [greedy, exact]
+    save_models: false
+
   tour-length:
     title: The shortest tour's length, as the cities grow
     instances: &growing {name: cities, n: [8, 10, 12, 14, 16, 18], order: angle}
@@ -147,6 +172,12 @@ views:
     experiment: numbers
     metric: error
     controls: [mean, elm, scrambled, quartic]
+
+  - kind: transfer
+    experiment: graphs
+    metric: mape
+    controls: [mean, elm, quadratic, random GCON]
+    rounding: 0.05
 
   - &front
     kind: pareto

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dpbench.errors import InputError, Unsupported, unknown
-from dpbench.files.table import read_table
+from dpbench.errors import InputError, TooLarge, Unsupported, unknown
+from dpbench.files.table import NoTable
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.reader import Reader
 from dpbench.registry import Registry
@@ -25,8 +25,7 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
             refusals.append(error)
     damage = [error for error in refusals if not isinstance(error, Unsupported)]
     if found and damage:  # A file in a format of its own is not damaged for being no table.
-        untidy = _why_no_table(path)
-        damage = [error for error in damage if str(error) != untidy]
+        damage = [error for error in damage if not isinstance(error, NoTable)]
     if len(found) == 1 and not damage:
         return found[0]
     if found and not damage:
@@ -35,13 +34,6 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
     if not refusals:
         suffixes = (suffix for reader in readers for suffix in reader.suffixes)
         raise InputError(f"{path}: {unknown('file type', path.suffix, suffixes)}")
-    kind = type(damage[0]) if damage else InputError
+    damage = [error for error in damage if not isinstance(error, NoTable)] or damage
+    kind = TooLarge if any(isinstance(error, TooLarge) for error in damage) else InputError
     raise kind(f"{path}: {'; '.join(dict.fromkeys(map(str, damage or refusals)))}")
-
-
-def _why_no_table(path: Path) -> str | None:
-    try:
-        read_table(path)
-    except InputError as error:
-        return str(error)
-    return None

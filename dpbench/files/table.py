@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from dpbench.errors import InputError
+from dpbench.errors import InputError, TooLarge
 from dpbench.files import layout, numerals
 from dpbench.files.text import read_text
 from dpbench.interfaces.instances import Array
@@ -18,6 +18,14 @@ from dpbench.interfaces.instances import Array
 _ID_NAMES = ("id", "node", "nodeid", "cityid", "itemid", "no", "nr", "#")
 _INDEX_NAMES = ("", "index", "idx", "i", "row", "unnamed0")
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
+
+
+class NoTable(InputError):
+    """The text is not laid out as a table. It may still be a sound file in another format."""
+
+
+class _LargeTable(NoTable, TooLarge):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +137,11 @@ class Table:
 
 def read_table(path: Path) -> Table:
     """The table in a CSV, TSV or space-separated file. What is unclear raises `InputError`."""
-    separator, header, rows = layout.split(read_text(path))
+    text = read_text(path)
+    try:
+        separator, header, rows = layout.split(text)
+    except InputError as error:
+        raise (_LargeTable if isinstance(error, TooLarge) else NoTable)(str(error)) from None
     cells = np.array([row.cells for row in rows], object)
     used = [k for k in range(cells.shape[1]) if (header and header[k]) or any(cells[:, k])]
     if len(used) < cells.shape[1]:

@@ -15,19 +15,22 @@ from dpbench.report.pareto import pareto
 from dpbench.report.plots import plot
 from dpbench.report.provenance import provenance, unfinished_cells
 from dpbench.report.rows import Unavailable, gather, of_experiment, run_names
+from dpbench.report.scores import scores, versus
 from dpbench.report.tables import comparison, costs
 from dpbench.report.transfer import transfer
 from dpbench.report.verdicts import judge_claims
 from dpbench.report.weights import weights
 from dpbench.results import Results
 from dpbench.suite.claims import Claim
-from dpbench.suite.views import AnyView, Costs, Gallery, Pareto, Table, Transfer, View, Weights
+from dpbench.suite.views import AnyView, Gallery, Table, View, Weights
 
 # Neighbours differ in hue and lightness, since the methods of one experiment come together.
 PALETTE = (  # noqa: SIM905
     "#d62728 #1f6fd0 #858585 #e0a800 #8c564b #2ca02c #9450c8 #17b2c6 #f06fb8 "
     "#6b7400 #f4a582 #12307a #00796b #1a1a1a #a8004f #ff7f0e #8fb8f0 #a3cf4a"
 ).split()
+_FROM_ROWS: dict[str, Any] = {"table": comparison, "scores": scores, "versus": versus}
+_FROM_ROWS |= {"costs": costs, "pareto": pareto, "transfer": transfer}
 
 
 def build_report(results: Sequence[Results]) -> Report:
@@ -93,18 +96,10 @@ def _sections(runs: Mapping[str, Results], rows: pd.DataFrame) -> Iterator[Secti
 
 def _section(view: AnyView, rows: pd.DataFrame, runs: Mapping[str, Results]) -> Section:
     try:
-        if isinstance(view, Table):
-            return comparison(view, rows)
-        if isinstance(view, Costs):
-            return costs(view, rows)
         if isinstance(view, Gallery):
             return gallery(view, rows, runs)
-        if isinstance(view, Pareto):
-            return pareto(view, rows)
-        if isinstance(view, Transfer):
-            return transfer(view, rows)
         if isinstance(view, Weights):
             return weights(view, rows, runs)
-        return plot(view, rows)
+        return _FROM_ROWS.get(view.kind, plot)(view, rows)
     except (Unavailable, InputError) as reason:  # A cell's file can be damaged.
         return Section(view.title, view.caption, problem=str(reason))

@@ -88,6 +88,29 @@ class Table(BaseView):
     """Default: all but costs and breakdowns."""
 
 
+class Scores(BaseView):
+    """One metric, with a row for each method and a column for each problem."""
+
+    kind: Literal["scores"] = "scores"
+    metric: str
+    columns: str = "target"
+    reference: str | None = None
+    """A metric that is the same for all methods, for a row of its own."""
+    published: dict[str, dict[str, float]] = Field(default_factory=dict)
+    """More rows, each from a column's name to a figure."""
+    source: str = "published"
+    """Written beside each of those rows."""
+
+
+class Versus(BaseView):
+    """For each method and problem, whether it beat the experiment's baseline."""
+
+    kind: Literal["versus"] = "versus"
+    metric: str
+    best: Literal["lowest", "highest"] = "lowest"
+    columns: str = "target"
+
+
 class Heatmap(BaseView):
     """A metric over two parameters, one panel a method."""
 
@@ -159,5 +182,5 @@ class Weights(BaseView):
 
 
 Drawn: TypeAlias = Lines | Heatmap | Bars | Pareto | Transfer | Weights
-AnyView: TypeAlias = Drawn | Table | Gallery | Costs
+AnyView: TypeAlias = Drawn | Table | Scores | Versus | Gallery | Costs
 View: TypeAlias = Annotated[AnyView, by_kind("view", AnyView)]

@@ -11,11 +11,24 @@ from dpbench import Array, Head, Linear, Predictor, RelaxedTarget
 _MEMORY, _LONG_MEMORY = 0.9, 0.999
 
 
-def logit_gradient(target: RelaxedTarget, graphs: Any, logits: Array) -> tuple[float, Array]:
-    """The mean energy of a batch, and its gradient with respect to the logits."""
+def logit_gradient(
+    target: Any, graphs: Any, logits: Array, temperature: float = 0
+) -> tuple[float, Array]:
+    """A batch's mean energy, and the logits' gradient of that less temperature times entropy."""
     beliefs = (1 + np.tanh(logits.astype(np.float64) / 2)) / 2
     energies, gradient = target.energy(graphs, beliefs)
+    if temperature:
+        gradient += (
+            np.repeat(temperature * target.balance / graphs.counts, graphs.counts)[:, None] * logits
+        )
     return energies.mean(), (gradient * beliefs * (1 - beliefs) / len(graphs)).astype(np.float32)
+
+
+def neutral_logit(target: RelaxedTarget, graphs: Any) -> float:
+    """The best one for all nodes alike. From 0, a short training would be spent on finding it."""
+    shape = graphs.counts.sum(), target.outputs
+    logits = sorted(np.arange(-8, 8.5, 0.5), key=abs)
+    return min(logits, key=lambda logit: logit_gradient(target, graphs, np.full(shape, logit))[0])
 
 
 def batches_of(rows: Array, batch: int) -> list[Array]:
@@ -46,6 +59,7 @@ class EnergyHead(Head):
         spread[spread < 1e-6] = 1
         width, steps = sample.shape[1], self.epochs * len(parts)
         free = random.normal(0, 0.1 / width**0.5, (width + 1, target.outputs))
+        free[-1] = neutral_logit(target, batch(parts[0])[0])
         drift, power = np.zeros((2, *free.shape))
 
         def linear() -> Linear:

@@ -30,7 +30,7 @@ class Pruning(Ranking):
 
     samples: int = Field(0, ge=0, le=100_000)
     """Also scan this many rankings that noise has shaken, and keep the best."""
-    noise: float = Field(0.3, ge=0)
+    noise: float = Field(1, ge=0)
     """Its standard deviation, in units of that of a graph's logits."""
     seed: int = Field(0, ge=0)
     """Of the noise."""

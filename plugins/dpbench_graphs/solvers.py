@@ -30,7 +30,7 @@ class LocalSearch(GraphSolver):
     name = "local-search"
 
     effort: float = Field(1, gt=0, le=10**6)
-    """Times the usual number of moves, which is 4n² unless the graph is very large."""
+    """Times the usual number of moves, which grows as n² until the graph is very large."""
     seed: int = Field(0, ge=0)
     """Of the moves."""
 

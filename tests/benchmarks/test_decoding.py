@@ -33,7 +33,7 @@ def cities(request, benchmark):
 def test_greedy(benchmark, cities, cells):
     source, table, target = UniformCities(n=cities.size), LongestPaths(), ShortestTour()
     recipe = Recipe(source, 0, table, True, target, Ridge(candidates=cells, alpha=1), 400)
-    model = train([recipe], Stream(source, 0))[recipe]
+    model = train([recipe], recipe.reservoir, Stream(source, 0))[recipe]
     given = cities, table.features(cities), Greedy()
     settle()
     tours = benchmark.pedantic(model.apply, given, rounds=100, warmup_rounds=1)

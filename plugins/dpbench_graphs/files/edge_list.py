@@ -5,6 +5,7 @@ import io
 import re
 from itertools import chain
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _OWN_SUFFIXES = (".edges", ".edgelist", ".el")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _REMARKS = ("#", "%", "sep=")
 _WHOLE = re.compile(r"(0|[1-9]\d{0,17})(\.0*)?", re.ASCII)
-_NETWORKX = re.compile(r" \{(?:'weight': ([^\s,}]+))?\}$", re.MULTILINE)
+_NETWORKX = re.compile(r" \{(?:'weight': ([^\s,}]+))?\} *$", re.MULTILINE)
 
 
 class EdgeList(Reader):
@@ -25,7 +26,7 @@ class EdgeList(Reader):
 
     name = "edge-list"
     family = "graphs"
-    suffixes: tuple[str, ...] = _OWN_SUFFIXES + _TABLE_SUFFIXES  # type: ignore[misc]
+    suffixes: ClassVar[tuple[str, ...]] = _OWN_SUFFIXES + _TABLE_SUFFIXES
 
     def read(self, path: Path) -> Graphs:
         separator, lines, rows = _split(read_text(path))
@@ -68,7 +69,7 @@ def _split(text: str) -> tuple[str, list[int], list[list[str]]]:
     first = next((t for t in io.StringIO(text) if t.strip() and not t.startswith(_REMARKS)), "")
     separator = next((mark for mark in "\t;," if mark in first.strip()), " ")
     text = text.replace("\t", " ") if separator == " " else text
-    unremarked = ("" if line.startswith(_REMARKS) else line for line in io.StringIO(text))
+    unremarked = ("" if line.startswith(_REMARKS) else line.rstrip() for line in text.split("\n"))
     reader = csv.reader(unremarked, delimiter=separator, skipinitialspace=True, strict=True)
     lines, rows = [], []
     try:

@@ -44,13 +44,18 @@ def scan(
     orders: Array,
     chosen: Array,
     skip: int,
+    wrap: bool,
     clique: bool,
 ) -> None:
-    """Take each node of an order that keeps the set independent, or else a clique."""
+    """Take each node of an order that keeps the set independent, or else a clique.
+
+    The `skip` first nodes are left out or, with `wrap`, come last.
+    """
     for row in range(len(counts)):
         hits, size = np.zeros(counts[row], np.int32), 0
-        for node in orders[row, skip : counts[row]]:
-            if hits[node] == size * clique:
+        for turn in range(skip, counts[row] + skip * wrap):
+            node = orders[row, turn if turn < counts[row] else turn % counts[row]]
+            if hits[node] == size * clique and not chosen[row, node]:
                 chosen[row, node], size = 1, size + 1
                 for entry in range(starts[row, node], starts[row, node + 1]):
                     hits[neighbours[entry]] += 1

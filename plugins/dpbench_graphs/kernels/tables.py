@@ -79,14 +79,15 @@ def colouring(starts: Array, neighbours: Array, _: Array, counts: Array, table: 
         masks = _masks(starts[row], neighbours)
         for node in range(len(masks)):
             top = 1 << node
-            cells[top : 2 * top] = 255
             for rest in range(top):
+                cells[top + rest] = 255 if node < counts[row] else cells[rest]
+            for rest in range(top if node < counts[row] else 0):
                 members, reach[top + rest] = top + rest, reach[rest] | masks[node]
                 if (reach[members] ^ members) & (2 * top - 1) == 2 * top - 1:
-                    apart, cost = np.uint64(~members), node < counts[row]
+                    apart = np.uint64(~members)
                     for others in range(np.uint64(top)):
                         cell = np.uint64(top) + others
-                        cells[cell] = min(cells[cell], cells[others & apart] + cost)
+                        cells[cell] = min(cells[cell], cells[others & apart] + 1)
         _copy(cells, table[row])
 
 

@@ -26,9 +26,9 @@ class Network(Fittable):
 
     layer: Literal["gcon", "gcn", "gin", "gatv2"] = "gcon"
     """The kind of message passing."""
-    channels: int = Field(32, ge=1, le=2048)
+    channels: int = Field(16, ge=1, le=2048)
     """The width of each layer."""
-    depth: int = Field(6, ge=1, le=128)
+    depth: int = Field(12, ge=1, le=128)
     """The number of layers."""
     shared: bool = False
     """Whether all layers have the same weights, but for their normalisations."""
@@ -58,10 +58,12 @@ class Network(Fittable):
     """The passes over the training graphs. With 0, and no `start`, the weights stay random."""
     batch: int = Field(8, ge=1)
     """The graphs in each step."""
-    rate: float = Field(0.003, gt=0)
+    rate: float = Field(0.005, gt=0)
     """The highest learning rate. It rises linearly, then falls to zero along a cosine."""
     warmup: float | None = Field(None, ge=0)
     """The epochs of the rise. Default: a tenth of them all."""
+    temperature: float = Field(0, ge=0)
+    """Reward undecided beliefs this much at first, and not at all in the end. Not in the paper."""
     dropout: float = Field(0, ge=0, lt=1)
     """The share of features that each layer drops in training."""
     clip: float | None = Field(0.5, gt=0)

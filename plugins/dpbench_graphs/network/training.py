@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from dpbench import Array, InputError, Unsupported
 from dpbench_graphs.graphs import Graphs
-from dpbench_graphs.head import batches_of, logit_gradient
+from dpbench_graphs.head import batches_of, logit_gradient, neutral_logit
 from dpbench_graphs.network.modules import Modules
 from dpbench_graphs.network.union import Union, device
 from dpbench_graphs.reductions import reduce, stand_in
@@ -35,15 +35,17 @@ def train(network: "Network", draw: Callable[[Array], Graphs]) -> dict[str, Arra
 
     with torch.random.fork_rng([place] if place.type == "cuda" else []):
         torch.manual_seed(network.seed % 2**63)
-        modules = _initial(network).to(place)
+        fewer = min(count, _CALIBRATION_BATCHES * network.batch)
+        training = unions(0, count if network.epochs else fewer)
+        modules = _initial(network, training[0].graphs).to(place)
         if network.epochs:
-            _descend(network, modules, unions(0, count), unions(count, count + network.validation))
+            _descend(network, modules, training, unions(count, count + network.validation))
         if network.epochs or not network.start:
-            _calibrate(modules, unions(0, min(count, _CALIBRATION_BATCHES * network.batch)))
+            _calibrate(modules, training[:_CALIBRATION_BATCHES])
     return {name: tensor.cpu().numpy() for name, tensor in modules.state_dict().items()}
 
 
-def _initial(network: "Network") -> Modules:
+def _initial(network: "Network", sample: Graphs) -> Modules:
     modules = Modules(network)
     if network.start:
         old, state = network.start.learned.arrays, modules.state_dict()
@@ -57,6 +59,9 @@ def _initial(network: "Network") -> Modules:
                 if kept is None or kept.shape != fresh.shape:
                     raise Unsupported(f"start has no head to {network.heads} for {task}")
                 fresh.copy_(torch.tensor(kept if network.heads == "keep" else -kept))
+    for task in network.problems if network.heads == "reset" and network.epochs else ():
+        solved = stand_in(network.view, task)
+        nn.init.constant_(modules.heads[solved.name].bias, neutral_logit(solved, sample))
     for part in modules.layers, modules.finishes:
         part.requires_grad_(network.freeze == "nothing")
     modules.inputs.requires_grad_(network.freeze != "backbone")
@@ -76,7 +81,7 @@ def _descend(
         for step, index in enumerate(torch.randperm(len(training)), epoch * len(training)):
             optimiser.param_groups[0]["lr"] = network.rate * schedule(step, rise, steps)
             optimiser.zero_grad()
-            _, logits, gradients = _energy(network, modules, training[index])
+            _, logits, gradients = _energy(network, modules, training[index], 1 - step / steps)
             torch.autograd.backward(logits, gradients)
             if network.clip:
                 nn.utils.clip_grad_norm_(free, network.clip, foreach=True)
@@ -101,13 +106,14 @@ def schedule(step: int, rise: float, steps: int) -> float:
 
 
 def _energy(
-    network: "Network", modules: Modules, union: Union
+    network: "Network", modules: Modules, union: Union, heat: float = 0
 ) -> tuple[float, list[Tensor], list[Tensor]]:
     """The sum over the tasks, and each one's logits with the gradient there."""
     features, total, logits, gradients = modules(union), 0.0, [], []
     for task in (stand_in(network.view, task) for task in network.problems):
         logits.append(modules.heads[task.name](features))
-        energy, gradient = logit_gradient(task, union.graphs, logits[-1].detach().cpu().numpy())
+        found = logits[-1].detach().cpu().numpy()
+        energy, gradient = logit_gradient(task, union.graphs, found, heat * network.temperature)
         gradients.append(torch.from_numpy(gradient).to(union.device))
         total += energy
     if not math.isfinite(total):

@@ -10,15 +10,16 @@ from dpbench import Array, Drawing, InvalidSolution, Measure, RelaxedTarget, Sam
 from dpbench_graphs.files import solutions as solution_files
 from dpbench_graphs.graphs import Graphs
 
-REFERENCE_BUDGET, EXACT_BUDGET = 2 * 10**8, 5 * 10**9
+REFERENCE_BUDGET, EXACT_BUDGET = 2 * 10**8, 2 * 10**9
 """The operations that a proof may take on one graph. Counting them keeps results repeatable."""
 _REFERENCE_SEED = 2**40
 _MOST_DRAWN = 64
 
 
 def sweeps(graphs: Graphs, effort: float) -> Array:
-    """Fewer on small graphs, which need no more, and on very large ones, to end within seconds."""
-    affordable = 10**9 // (2 * graphs.edge_counts + 20 * graphs.counts)
+    """Usually 4n, but fewer on dense graphs and on very large ones, to end within seconds."""
+    operations = np.minimum(200 * graphs.counts**2, 10**9)
+    affordable = operations // (2 * graphs.edge_counts + 20 * graphs.counts)
     return np.ceil(effort * np.minimum(graphs.counts * 4, affordable)).astype(np.int64)
 
 

@@ -8,9 +8,12 @@ from pydantic import Field
 
 from dpbench import Array, Sample, require_memory
 from dpbench_graphs.graphs import Graphs
-from dpbench_graphs.problems.base import GraphProblem, state_of, sweeps, unsolved
+from dpbench_graphs.problems.base import REFERENCE_BUDGET, GraphProblem, state_of, sweeps, unsolved
+from dpbench_graphs.problems.subsets import Clique
 
 _USUAL_COLORS = 10
+_MOST_CLIQUE_NODES = 2000
+"""Up to this, a large clique bounds the number of colours."""
 _MOST_CUT_NODES = 80
 """Past this, branch and bound only settles a cut that takes all it can."""
 
@@ -82,7 +85,7 @@ class MaxCut(GraphProblem):
         return _greedy(graphs, 2)
 
     def search(self, graphs: Graphs, start: Array, effort: float, seed: int) -> Array:
-        return _anneal(graphs, start, 2, effort, seed)
+        return _anneal(graphs, start, 2, 10 * effort, seed)  # Most proposals are quickly refused.
 
     def prove(self, graphs: Graphs, start: Array, budget: int) -> tuple[Array, Array]:
         found, proved = start.copy(), np.zeros(len(graphs), bool)
@@ -154,7 +157,7 @@ class Coloring(GraphProblem):
         def attempt(some: Graphs, squeezed: Array, colors: Array) -> tuple[Array, bool]:
             return _anneal(some, squeezed, colors, effort, seed), False
 
-        return _descend(_unweighted(graphs), start, attempt)[0]
+        return _descend(_unweighted(graphs), start, attempt, np.ones(len(graphs)))[0]
 
     def prove(self, graphs: Graphs, start: Array, budget: int) -> tuple[Array, Array]:
         graphs = _unweighted(graphs)
@@ -164,7 +167,10 @@ class Coloring(GraphProblem):
         def attempt(some: Graphs, squeezed: Array, colors: Array) -> tuple[Array, Array]:
             return _prove(some, squeezed, np.full(len(some), 0.5), colors, budget)
 
-        return _descend(graphs, start, attempt)
+        least = np.ones(len(graphs))
+        if budget >= REFERENCE_BUDGET and graphs.size <= _MOST_CLIQUE_NODES:
+            least = Clique().prove(graphs, Clique().greedy(graphs), budget // 10)[0].sum(axis=1)
+        return _descend(graphs, start, attempt, least)
 
     def round(self, graphs: Graphs, logits: Array, seeds: int, prune: bool) -> Array:
         """Without `colors` a clash is not allowed, so it is always repaired."""
@@ -176,17 +182,17 @@ class Coloring(GraphProblem):
         return found if self.colors else _renumbered(graphs, found)
 
 
-def _descend(graphs: Graphs, start: Array, attempt: Any) -> tuple[Array, Array]:
-    """Try with one colour fewer until that fails. Also gives whether the failure was a proof."""
+def _descend(graphs: Graphs, start: Array, attempt: Any, least: Array) -> tuple[Array, Array]:
+    """Try with one colour fewer down to `least`, until that fails. Also says if that is a proof."""
     best, proved = _renumbered(graphs, start), np.ones(len(graphs), bool)
-    rows = np.flatnonzero(best.any(axis=1))
+    rows = np.flatnonzero(best.max(axis=1) >= least)
     while len(rows):
         some, fewer = graphs.take(rows), best[rows].max(axis=1)
         found, proved[rows] = attempt(some, best[rows] % fewer[:, None], fewer)
         proper = ~_improper(some, found)
         best[rows[proper]] = _renumbered(some, found)[proper]
-        rows = rows[proper & best[rows].any(axis=1)]
-    return best, proved | ~best.any(axis=1)
+        rows = rows[proper & (best.max(axis=1) >= least)[rows]]
+    return best, proved | (best.max(axis=1) < least)
 
 
 def _unweighted(graphs: Graphs) -> Graphs:

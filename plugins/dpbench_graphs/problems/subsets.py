@@ -67,7 +67,8 @@ class _Packing(_Subset):
     def _scan(self, graphs: Graphs, orders: Array, skip: int, prune: bool) -> Array:
         from dpbench_graphs.kernels.packing import scan
 
-        graphs.run(scan, orders, chosen := unsolved(graphs), shared=(skip, type(self) is Clique))
+        chosen, clique = unsolved(graphs), isinstance(self, Clique)
+        graphs.run(scan, orders, chosen, shared=(skip, prune, clique))
         return chosen
 
 
