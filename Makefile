@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 CUDA ?= 12
 
-.PHONY: quick test lint bench gpu
+.PHONY: quick test lint bench docs gpu
 
 quick: $(VENV)/.installed
 	$(VENV)/bin/dpbench run suites/quick.yaml
@@ -18,7 +18,11 @@ lint: $(VENV)/.installed-dev
 	$(VENV)/bin/lint-imports
 
 bench: $(VENV)/.installed-dev
-	$(VENV)/bin/pytest tests/benchmarks --benchmark-only --benchmark-columns=min,median,rounds
+	$(VENV)/bin/pip install --quiet --editable '.[bench]'
+	$(VENV)/bin/pytest tests/benchmarks --benchmark-only --benchmark-columns=min
+
+docs: $(VENV)/.installed
+	$(VENV)/bin/dpbench list --markdown > docs/components.md
 
 gpu:
 	$(PYTHON) -m venv .venv-gpu

@@ -54,7 +54,8 @@ def fit(method: Spec, target: Spec | None = None) -> Any:
     Its parameters `instances` and `train` say what it is trained on.
     """
     judge = installed().create(Target, target) if target else None
-    untrained = installed().create(Solver if judge else Reservoir, method, judge and judge.family)
+    kind, family = (Solver, judge.family) if judge else (Reservoir, None)
+    untrained = installed().create(kind, method, family)
     return fitting.fit(fitting.settle(untrained, None, None, judge))
 
 

@@ -98,3 +98,4 @@ views:
     experiment: subsets
     caption: The paper's method is DECSSP with greedy and round=true.
     metrics: [accuracy, accuracy_reachable, marginal_seconds]
+    labels: {accuracy_reachable: Accuracy where reachable}

@@ -14,10 +14,16 @@ experiments:
     readouts: [energy]
     decoders: [ranking]
     solvers:
-      - &gcon {name: gnn, label: GCON, epochs: 20}
+      - &gcon {name: gnn, label: GCON, epochs: 20, for: [mis, mvc]}
       - {<<: *gcon, label: GCN, layer: gcn}
       - {<<: *gcon, label: GIN, layer: gin}
       - {<<: *gcon, label: GATv2, layer: gatv2}
+      # For cliques, a lower energy soon stops giving larger ones, so validation picks the epoch.
+      - &gcon-clique {<<: *gcon, for: max-clique, epochs: 12, batch: 32, rate: 0.01, validation: 100}
+      - {<<: *gcon-clique, label: GCN, layer: gcn}
+      - {<<: *gcon-clique, label: GIN, layer: gin}
+      - {<<: *gcon-clique, label: GATv2, layer: gatv2}
+      - &untrained {name: gnn, label: untrained, epochs: 0}
       - greedy
       - local-search
     baseline: random backbone
@@ -30,11 +36,14 @@ experiments:
     targets: [mis, mvc, max-clique]
     reservoirs: [*random]
     readouts: [energy]
-    decoders: [&sampling {name: pruning, samples: 300, noise: 1.5}]
+    decoders: [&sampling {name: pruning, samples: 1000, noise: 1.5}]
     solvers:
       - *gcon
+      - *gcon-clique
       - {<<: *gcon, label: "GCON, pruning", decoder: pruning}
-      - {<<: *gcon, label: "GCON, 300 samples", decoder: *sampling}
+      - {<<: *gcon-clique, label: "GCON, pruning", decoder: pruning}
+      - {<<: *gcon, label: "GCON, 1,000 samples", decoder: *sampling}
+      - {<<: *gcon-clique, label: "GCON, 1,000 samples", decoder: *sampling}
       - {<<: *gcon, label: "GCON, annealed", temperature: 0.3, for: mis}
       - greedy
       - {name: local-search, effort: [0.02, 1]}
@@ -74,10 +83,11 @@ experiments:
     readouts: [energy]
     decoders: [ranking]
     solvers:
-      - {<<: *gcon, label: "scratch, 20 epochs"}
-      - *brief
-      - {<<: *brief, label: "scratch, with the complement's inputs", inputs: [statistics, complement]}
-      - &tuned {<<: *brief, label: fine-tuned, start: *mis}
+      - {<<: *gcon-clique, label: "scratch, 12 epochs"}
+      - *untrained
+      - &brief-clique {<<: *gcon-clique, label: "scratch, 4 epochs", epochs: 4}
+      - {<<: *brief-clique, label: "scratch, with the complement's inputs", inputs: [statistics, complement]}
+      - &tuned {<<: *brief-clique, label: fine-tuned, start: *mis}
       - {<<: *tuned, label: "on the complement, zero-shot", view: complement, heads: keep, epochs: 0}
       - {<<: *tuned, label: "on the complement, frozen stack", view: complement, freeze: stack, reset_inputs: true}
     baseline: scratch, 4 epochs
@@ -101,6 +111,24 @@ experiments:
     decoders: [ranking]
     solvers: [&full {name: gnn, label: "scratch, 15 epochs", epochs: 15}, greedy, local-search]
     baseline: random backbone
+
+  untrained-rb:
+    title: Against an untrained network on RB-small
+    instances: rb
+    train: 500
+    test: 300
+    targets: [mis, mvc, max-clique]
+    solvers: [*untrained, *gcon, *gcon-clique]
+    baseline: untrained
+
+  untrained-ba:
+    title: Against an untrained network on BA-small
+    instances: barabasi-albert
+    train: 500
+    test: 200
+    targets: *six
+    solvers: [*untrained, {<<: *full, label: GCON}]
+    baseline: untrained
 
   pretraining:
     title: Fine-tuning for 3 epochs on BA-small
@@ -172,7 +200,7 @@ experiments:
     targets: [max-clique]
     solvers:
       - {name: gnn, label: pretrained, view: complement, start: *mis, heads: keep, epochs: 0}
-      - {name: gnn, label: random, view: complement, epochs: 0, train: 32}
+      - {name: gnn, label: untrained, view: complement, epochs: 0, train: 32}
       - greedy
       - local-search
 
@@ -196,8 +224,10 @@ views:
     experiment: layers
     title: "Training on RB-small: Does it beat a random backbone with a trained head?"
     metric: gap
+  - {<<: *versus, experiment: untrained-rb, title: "Untrained on RB-small: Does training beat random weights?"}
+  - {<<: *versus, experiment: untrained-ba, title: "Untrained on BA-small: Does training beat random weights?"}
   - {<<: *scores, experiment: decoders, title: "Decoders: On RB-small", published: {},
-     caption: The random backbone also gets 300 samples.}
+     caption: The random backbone also gets 1,000 samples.}
   - {kind: pareto, experiment: decoders, title: "Costs: Gap against time on RB-small", metric: gap,
      where: {target: mis}, labels: {solver.effort: effort}}
 
@@ -219,7 +249,7 @@ views:
     published:
       scratch: {max-clique: 16.92}
       scratch, with the complement's inputs: {max-clique: 16.63}
-      random: {max-clique: 10.71}
+      untrained: {max-clique: 10.71}
       frozen: {max-clique: 16.12}
       fine-tuned: {max-clique: 16.55}
   - {<<: *versus, experiment: cliques, title: "Verdicts on Table 4: Against 4 epochs from scratch"}
@@ -229,9 +259,11 @@ views:
     title: "Transfer matrix: Frozen backbones with new heads on BA-small"
     metric: gap
     controls: [random backbone, no network]
+    caption: Every row but the last three is a linear head on frozen features, with the paper's decoder.
   - <<: *versus
     experiment: frozen
     title: "Training on BA-small: Does it beat a random backbone with a trained head?"
+    where: {method: "scratch, 15 epochs"}
 
   - <<: *scores
     experiment: pretraining
@@ -299,4 +331,4 @@ views:
     columns: test
     published:
       pretrained: {C125.9.clq: 32, C250.9.clq: 36}
-      random: {C125.9.clq: 25, C250.9.clq: 28}
+      untrained: {C125.9.clq: 25, C250.9.clq: 28}

@@ -167,6 +167,7 @@ views:
       called unreachable, for 10 numbers from 1 to 10. The paper's figures come from rounding
       the predictions before comparing them (round=true).
     metrics: [accuracy, accuracy_reachable, table_seconds, marginal_seconds]
+    labels: {accuracy_reachable: Accuracy where reachable}
 
   - kind: costs
     experiment: table2

@@ -113,6 +113,7 @@ views:
     experiment: subsets
     caption: Subsets with the right sum and the optimal size, for 7 numbers from 1 to 7.
     metrics: [accuracy, accuracy_reachable, marginal_seconds]
+    labels: {accuracy_reachable: Accuracy where reachable}
 
   - kind: bars
     experiment: subsets

@@ -2,6 +2,8 @@
 
 import inspect
 import json
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,6 +18,7 @@ KINDS = ("source", "reader", "reservoir", "target", "readout", "decoder", "solve
 
 def list_components(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with descriptions.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a manual page.")] = False,
 ) -> None:
     """List the installed components and their parameters."""
     from dpbench.registry import installed
@@ -25,6 +28,9 @@ def list_components(
     entries.sort(key=lambda entry: (KINDS.index(entry["kind"]), entry["family"] or ""))
     if as_json:
         print(json.dumps(entries, indent=2, default=str))
+        return
+    if markdown:
+        print("\n".join(_page(entries)))
         return
     rows = [
         [entry["kind"], entry["name"], entry["family"] or "any", _defaults(entry), entry["summary"]]
@@ -37,17 +43,45 @@ def _entry(cls: "type[Component]") -> dict[str, Any]:
     parameters = {}
     for key, field in cls.parameters().items():
         info = cls.model_fields[field]
-        default = (
-            {} if info.is_required() else {"default": info.get_default(call_default_factory=True)}
-        )
+        value = info.get_default(call_default_factory=True)
+        default = {} if info.is_required() else {"default": _shown(value)}
         parameters[key] = default | {"description": " ".join((info.description or "").split())}
     summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
     identity = {"kind": cls.kind, "name": cls.name, "family": cls.family}
     return identity | {"summary": summary, "parameters": parameters}
 
 
+def _shown(default: Any) -> Any:
+    """A component as a suite would spell it."""
+    if not hasattr(default, "spec"):
+        return default
+    changed = {
+        key: value for key, value in default.spec().items() if key in default.model_fields_set
+    }
+    return {"name": default.name} | changed if changed else default.name
+
+
+def _page(entries: list[dict[str, Any]]) -> Iterator[str]:
+    yield "# Components\n\n`dpbench list --markdown` writes this page from the installed plugins."
+    for kind, own in groupby(entries, lambda entry: entry["kind"]):
+        yield f"\n## {kind.capitalize()}s\n\n| Name | Family | What it is | Parameters |\n|---|---|---|---|"
+        for entry in own:
+            parameters = (
+                f"`{_setting(key, facts)}` {facts['description']}"
+                for key, facts in entry["parameters"].items()
+            )
+            cells = (
+                f"`{entry['name']}`",
+                entry["family"] or "any",
+                entry["summary"],
+                "<br>".join(parameters),
+            )
+            yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _setting(key: str, facts: dict[str, Any]) -> str:
+    return f"{key}={json.dumps(facts['default'], default=str)}" if "default" in facts else key
+
+
 def _defaults(entry: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{key}={json.dumps(facts['default'], default=str)}" if "default" in facts else key
-        for key, facts in entry["parameters"].items()
-    )
+    return ", ".join(_setting(key, facts) for key, facts in entry["parameters"].items())

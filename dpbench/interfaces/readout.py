@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from dpbench.devices import array_module, to_device, to_host
+from dpbench.devices import array_module, take_columns, to_device, to_host
 from dpbench.interfaces.component import Component
 from dpbench.interfaces.instances import Array
 
@@ -47,6 +47,10 @@ class Predictor(ABC):
     @abstractmethod
     def predict(self, features: Array) -> Array:
         """From features already cut to `columns` to outputs, (batch, outputs)."""
+
+    def predict_from_all(self, features: Array) -> Array:
+        """`predict` for features that are not yet cut to `columns`."""
+        return self.predict(take_columns(features, self.columns))
 
     def apply(self, features: Array) -> Array:
         """`predict` for features that may be on a GPU. The outputs are on the host."""

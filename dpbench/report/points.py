@@ -83,7 +83,7 @@ def _following_order(name: str) -> int | None:
     """For a parameter that others can determine, such as a matched width: when to check it."""
     if _is_seed(name):
         return 1
-    if name.startswith(("reservoir.", "readout.")):
+    if name.startswith(("reservoir.", "readout.", "solver.")):
         return -1 if name.endswith(".name") else 0
     return {"per_feature": 2, "train": 3}.get(name)
 

@@ -9,9 +9,6 @@ from dpbench.report.content import Entry
 
 _TITLES = {
     "mape": "MAPE",
-    "accuracy_reachable": "Accuracy where reachable",
-    "accuracy_by_query": "Accuracy",
-    "cohen_kappa": "Cohen's kappa",
     "table_seconds": "Table time",
     "marginal_seconds": "Marginal time",
     "total_seconds": "Total time",
@@ -20,7 +17,7 @@ _TITLES = {
     "train": "Training instances",
     "per_feature": "Training instances per feature",
 }
-_SUFFIXES = {"_p99": ", 99th percentile", "_difference": " less the baseline's"}
+_SUFFIXES = {"_p99": ", 99th percentile", "_difference": " less the baseline's", "_by_query": ""}
 # Control characters but the line break, those that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

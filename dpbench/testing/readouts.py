@@ -15,27 +15,27 @@ _LEAST_EXPLAINED = 0.8
 def shape(case: Case[Readout]) -> None:
     features, labels = _problem()
     for outputs in 1, 2:
-        found = _predict(_fit(case, features, labels[:, :outputs]), features[_TRAIN:])
+        found = _fit(case, features, labels[:, :outputs]).predict_from_all(features[_TRAIN:])
         expect_shape(found, (ROWS, outputs), "predict")
 
 
 def unchanged_inputs(case: Case[Readout]) -> None:
     features, labels = _problem(masked=True)
-    _predict(_fit(case, features, labels), features[_TRAIN:])
+    _fit(case, features, labels).predict_from_all(features[_TRAIN:])
     fresh = _problem(masked=True)
     expect_equal(labels, fresh[1], "the labels after fit", exact=True)
     expect_equal(features, fresh[0], "the features after predict", exact=True)
 
 
 def determinism(case: Case[Readout]) -> None:
-    first, second = (_predict(_fit(case, *_problem()), _problem()[0]) for _ in range(2))
+    first, second = (_fit(case, *_problem()).predict_from_all(_problem()[0]) for _ in range(2))
     expect_equal(second, first, "the predictions of a second fit")
 
 
 def batches(case: Case[Readout]) -> None:
     predictor, test = _fit(case, *_problem()), _problem()[0][_TRAIN:]
-    parts = np.concatenate([_predict(predictor, test[rows]) for rows in PARTS])
-    expect_equal(parts, _predict(predictor, test), "predictions in parts, against one batch")
+    parts = np.concatenate([predictor.predict_from_all(test[rows]) for rows in PARTS])
+    expect_equal(parts, predictor.predict_from_all(test), "predictions in parts, against one batch")
 
 
 def linear_map(case: Case[Readout]) -> None:
@@ -53,8 +53,8 @@ def together(case: Case[Readout]) -> None:
     fitted = dict(type(readout).fit_together(jobs))
     expect(sorted(fitted) == [0, 1], "fit_together", "jobs [0, 1]", sorted(fitted))
     for index, (_, examples) in enumerate(jobs):
-        alone = _predict(readout.fit(examples), features)
-        expect_equal(_predict(fitted[index], features), alone, "fit_together, against fit")
+        alone = readout.fit(examples).predict_from_all(features)
+        expect_equal(fitted[index].predict_from_all(features), alone, "fit_together, against fit")
 
 
 def _problem(masked: bool = False) -> tuple[Array, Array]:
@@ -72,14 +72,9 @@ def _fit(case: Case[Readout], features: Array, labels: Array) -> Predictor:
     return predictor
 
 
-def _predict(predictor: Predictor, features: Array) -> Array:
-    columns = predictor.columns
-    return predictor.predict(features if columns is None else features[:, columns])
-
-
 def _expect_learnt(predictor: Predictor, what: str) -> None:
     features, labels = (array[_TRAIN:] for array in _problem())
-    found = _predict(predictor, features)
+    found = predictor.predict_from_all(features)
     expect_finite(found, f"the predictions of {what}")
     explained = (1 - np.square(found - labels).mean(axis=0) / labels.var(axis=0)).min()
     wanted = f"R² of at least {_LEAST_EXPLAINED} on new rows"

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from dpbench import Array, Head, Linear, Predictor, RelaxedTarget
+from dpbench_graphs.rounding import Ranking
 
+_SAMPLED_BATCHES = 6
 _MEMORY, _LONG_MEMORY = 0.9, 0.999
 
 
@@ -22,6 +24,11 @@ def logit_gradient(
             np.repeat(temperature * target.balance / graphs.counts, graphs.counts)[:, None] * logits
         )
     return energies.mean(), (gradient * beliefs * (1 - beliefs) / len(graphs)).astype(np.float32)
+
+
+def decoded_loss(target: Any, graphs: Any, logits: Array) -> float:
+    """The total score of the paper's decoder, signed so that less is better."""
+    return -target.sign * target.objective(graphs, Ranking().round(graphs, target, logits)).sum()
 
 
 def neutral_logit(target: RelaxedTarget, graphs: Any) -> float:
@@ -45,16 +52,27 @@ class EnergyHead(Head):
     """The passes over the training graphs."""
     batch: int = Field(16, ge=1)
     """The graphs in each step."""
-    rate: float = Field(0.03, gt=0)
-    """The first learning rate, for standardised features. It falls to zero along a cosine."""
+    rates: tuple[PositiveFloat, ...] = Field((0.03, 0.001), min_length=1)
+    """First learning rates, which fall along a cosine. The best on some training graphs is kept."""
     seed: int = Field(0, ge=0)
     """Of the first weights and of the order of the batches."""
 
     def fit_items(
         self, batch: Callable[[Array], tuple[Any, Array]], rows: int, target: RelaxedTarget
     ) -> Predictor:
-        random, parts = np.random.default_rng(self.seed), batches_of(np.arange(rows), self.batch)
-        sample = np.vstack([batch(part)[1] for part in parts[:4]])
+        parts = batches_of(np.arange(rows), self.batch)
+
+        def loss(head: Linear) -> float:
+            some = map(batch, parts[:_SAMPLED_BATCHES])
+            return sum(decoded_loss(target, graphs, head.predict(own)) for graphs, own in some)
+
+        return min((self._descend(batch, parts, target, rate) for rate in self.rates), key=loss)
+
+    def _descend(
+        self, batch: Any, parts: list[Array], target: RelaxedTarget, rate: float
+    ) -> Linear:
+        random = np.random.default_rng(self.seed)
+        sample = np.vstack([batch(part)[1] for part in parts[:_SAMPLED_BATCHES]])
         mean, spread = sample.mean(axis=0), sample.std(axis=0)[:, None]
         spread[spread < 1e-6] = 1
         width, steps = sample.shape[1], self.epochs * len(parts)
@@ -74,9 +92,9 @@ class EnergyHead(Head):
             gradient /= max(np.linalg.norm(gradient), 1e-30)  # The first are far larger than later.
             drift += (1 - _MEMORY) * (gradient - drift)
             power += (1 - _LONG_MEMORY) * (gradient**2 - power)
-            rate = self.rate * (1 + np.cos(np.pi * (step - 1) / steps)) / 2
+            now = rate * (1 + np.cos(np.pi * (step - 1) / steps)) / 2
             size = np.sqrt(power / (1 - _LONG_MEMORY**step)) + 1e-8
-            free -= rate * drift / (1 - _MEMORY**step) / size
+            free -= now * drift / (1 - _MEMORY**step) / size
         return linear()
 
     def memory(self, rows: int, width: int) -> int:

@@ -56,16 +56,11 @@ class _Corrected(Predictor):
     def predict(self, features: Array) -> Array:
         inputs = _inputs(self.first, features, self.reads)
         standard = ((inputs - self.centre) / self.spread).astype(np.float32)
-        return inputs[:, -len(self.unit) :] + self.unit * _outputs(self.then, standard)
-
-
-def _outputs(predictor: Predictor, features: Array) -> Array:
-    columns = predictor.columns
-    return predictor.predict(features if columns is None else features[:, columns])
+        return inputs[:, -len(self.unit) :] + self.unit * self.then.predict_from_all(standard)
 
 
 def _inputs(first: Predictor, features: Array, reads: int) -> Array:
-    return np.hstack([features[:, :reads], _outputs(first, features)], dtype=np.float64)
+    return np.hstack([features[:, :reads], first.predict_from_all(features)], dtype=np.float64)
 
 
 def _spread(deviations: Array) -> Array:

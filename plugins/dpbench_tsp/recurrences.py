@@ -8,6 +8,10 @@ import numpy as np
 from dpbench import ONE, Array, Circuit, Semiring, Terms, weight
 from dpbench_tsp.subsets import bits, next_of_same_size, require_reach, subsets
 
+_CACHED_CITIES = 11
+_MEETINGS = 256
+"""In one cell. A trace searches a cell's terms, so one cell for all would be slow."""
+
 
 def path_cells(n: int) -> int:
     """The number of cells that hold paths; the closed tour comes after them."""
@@ -54,6 +58,60 @@ def tours(n: int, semiring: Semiring) -> Circuit:
 def departures(n: int) -> Array:
     """The city that each weight leaves from: with these labels, a trace is a tour."""
     return np.arange(n * n) // n
+
+
+def half_tours(n: int, cached: int) -> Terms:
+    """For symmetric costs: Held-Karp's paths up to half a tour, then the best two that meet.
+
+    Sets go by size only within their first `cached` cities, so that most reads are of recent cells.
+    """
+    others, half = n - 1, (n + 1) // 2
+    first_cell, cell = np.zeros(1 << others, np.int64), 0
+    for high in range(0, 1 << others, 1 << cached):
+        for size in range(min(cached + 1, half - len(bits(high)))):
+            for low in subsets(cached, size) if size else [0]:
+                via = high | low
+                first_cell[via], lasts = cell, bits(via)
+                befores = [first_cell[via ^ 1 << last] + last - k for k, last in enumerate(lasts)]
+                for end in range(others):
+                    if not via >> end & 1:
+                        if not via:
+                            yield cell, ONE, weight(end + 1)
+                        for k, last in enumerate(lasts):
+                            yield cell, befores[k], weight((last + 1) * n + end + 1)
+                        cell += 1
+    meetings = 0
+    for via in subsets(others, half - 1):
+        rest = (1 << others) - 1 - via
+        for k, end in enumerate(bits(rest)):
+            back = rest ^ 1 << end
+            if n % 2 or via < back:  # Otherwise it is the same tour, the other way round.
+                yield cell + meetings // _MEETINGS, first_cell[via] + k, first_cell[back] + end - k
+                meetings += 1
+    groups = (meetings - 1) // _MEETINGS + 1
+    for group in range(groups):
+        yield cell + groups, cell + group, ONE
+
+
+@cache
+def symmetric_tours(n: int, semiring: Semiring) -> Circuit:
+    """`half_tours` for at least 3 cities. It has half of Held-Karp's terms."""
+    paths = [comb(n - 1, size) * size for size in range(1, (n + 1) // 2 + 1)]
+    groups = -(-paths[-1] // (2 - n % 2) // _MEETINGS)
+    return Circuit(half_tours, (n, min(n - 1, _CACHED_CITIES)), sum(paths) + groups + 1, semiring)
+
+
+@cache
+def arrivals(n: int) -> Array:
+    """The city that each weight leads to."""
+    return np.arange(n * n) % n
+
+
+@cache
+def joined_halves(n: int) -> Array:
+    """Where a tour's cities are among a trace's arrivals. The second meeting stands for city 0."""
+    half = (n + 1) // 2
+    return np.r_[n - 1, :half, n - 2 : half - 1 : -1]
 
 
 def short_paths(n: int, most: int, each: int) -> Terms:

@@ -1,7 +1,6 @@
-"""Greedy decoding, given the table, beside the exact solver on the same cities and threads.
+"""Decoding, given the table or the logits, beside our own solvers on the same instances."""
 
-The readouts read 1,000 or 2,000 cells. Their few training rows change no timing.
-"""
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,36 +10,35 @@ from dpbench import Draws
 from dpbench.runner.samples import Stream
 from dpbench.runner.training import train
 from dpbench.suite.cell import Recipe
-from dpbench.timing import settle
+from dpbench_graphs.problems import IndependentSet
+from dpbench_graphs.rounding import Pruning, Ranking
+from dpbench_graphs.sources import ModelRB
 from dpbench_readouts.ridge import Ridge
-from dpbench_readouts.search import Greedy
+from dpbench_readouts.search import Beam, Greedy
 from dpbench_tsp.problems.tour_length import ShortestTour
 from dpbench_tsp.problems.tours import LongestPaths
 from dpbench_tsp.source import UniformCities
 
-BATCHES = {14: 640, 18: 32}
-"""As many tables as a run holds at a time."""
+
+@pytest.mark.parametrize("decoder", [Greedy(), Beam()], ids=lambda decoder: decoder.name)
+@pytest.mark.parametrize(("batch", "n"), [(640, 14), (32, 18)])
+def test_tours(race, batch, n, decoder):
+    """As many tables as a run holds, and 1,000 cells. The few training rows change no timing."""
+    source, table, target = UniformCities(n=n), LongestPaths(), ShortestTour()
+    recipe = Recipe(source, 0, table, True, target, Ridge(candidates=1000, alpha=1), 400)
+    model, cities = (
+        train([recipe], table, Stream(source, 0))[recipe],
+        source.generate(Draws(1, np.arange(batch))),
+    )
+    decode = partial(model.apply, cities, table.features(cities), decoder)
+    tours, best = race(decode, {"exact": partial(dpbench.solve, cities)})
+    assert np.mean(target.score(cities, tours) / best.value) < 1.3
 
 
-@pytest.fixture(params=BATCHES)
-def cities(request, benchmark):
-    n = request.param
-    benchmark.group = f"tours, {BATCHES[n]} x {n} cities"
-    return UniformCities(n=n).generate(Draws(1, np.arange(BATCHES[n])))
-
-
-@pytest.mark.parametrize("cells", [1000, 2000])
-def test_greedy(benchmark, cities, cells):
-    source, table, target = UniformCities(n=cities.size), LongestPaths(), ShortestTour()
-    recipe = Recipe(source, 0, table, True, target, Ridge(candidates=cells, alpha=1), 400)
-    model = train([recipe], recipe.reservoir, Stream(source, 0))[recipe]
-    given = cities, table.features(cities), Greedy()
-    settle()
-    tours = benchmark.pedantic(model.apply, given, rounds=100, warmup_rounds=1)
-    assert np.mean(target.score(cities, tours) / target.values(cities)) < 1.3
-
-
-def test_exact(benchmark, cities):
-    best = dpbench.solve(cities, solver="exact").value
-    found = benchmark.pedantic(dpbench.solve, (cities, "mintsp", "exact"), rounds=100)
-    assert found.value.tolist() == best.tolist()
+@pytest.mark.parametrize("decoder", [Ranking(), Pruning(samples=30)], ids=lambda d: d.name)
+def test_rounding(race, decoder):
+    graphs, target = ModelRB().generate(Draws(7, np.arange(100))), IndependentSet()
+    logits = -np.log(graphs.degrees[graphs.exists][:, None]).astype(np.float32)
+    peers = {"greedy": partial(target.greedy, graphs)}
+    size = lambda sets: target.score(graphs, sets).mean()  # noqa: E731
+    race(partial(decoder.round, graphs, target, logits), peers, quality=size)

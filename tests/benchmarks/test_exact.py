@@ -11,36 +11,27 @@ BATCHES = {10: 4096, 14: 512, 18: 128}
 
 
 def costs(batch, n):
-    points = np.random.default_rng(0).random((batch, n, 2))
+    points = np.random.default_rng(7).random((batch, n, 2))
     return np.rint(Cities.from_points(points).costs * 10_000).astype(int)
 
 
-@pytest.fixture(params=[(batch, n) for n in BATCHES for batch in (BATCHES[n], 1)], ids=str)
-def matrices(request, benchmark):
-    benchmark.group = "exact, {} x {} cities".format(*request.param)
-    return costs(*request.param)
-
-
-def solve(cities):
-    return dpbench.solve(cities, "mintsp", solver="exact")
-
-
-def test_ours(benchmark, matrices):
-    cities = Cities.from_distances(matrices)
-    with dpbench.limit_threads(1):
-        assert solve(cities).value.tolist() == benchmark(solve, cities).value.tolist()
-
-
-def test_fast_tsp(benchmark, matrices):
+@pytest.mark.parametrize(("batch", "n"), [(b, n) for n in BATCHES for b in (BATCHES[n], 1)])
+def test_held_karp(race, one_thread, batch, n):
+    cities = Cities.from_distances(matrices := costs(batch, n))
     lists = matrices.tolist()
-    tours = benchmark(lambda: [fast_tsp.solve_tsp_exact(matrix) for matrix in lists])
-    lengths = list(map(fast_tsp.compute_cost, tours, lists))
-    assert lengths == solve(Cities.from_distances(matrices)).value.tolist()
+    ours, tours = race(
+        lambda: dpbench.solve(cities, "mintsp", solver="exact"),
+        {"fast-tsp": lambda: list(map(fast_tsp.solve_tsp_exact, lists))},
+    )
+    assert list(map(fast_tsp.compute_cost, tours, lists)) == ours.value.tolist()
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_threads(benchmark, threads):
-    benchmark.group = "exact, 4096 x 14 cities, by threads"
+def test_held_karp_on_all_cores(race):
     cities = Cities.from_distances(costs(4096, 14))
-    with dpbench.limit_threads(threads):
-        assert solve(cities).value.tolist() == benchmark(solve, cities).value.tolist()
+
+    def alone():
+        with dpbench.limit_threads(1):
+            return dpbench.solve(cities)
+
+    together, apart = race(lambda: dpbench.solve(cities), {"one thread": alone})
+    assert (together.value == apart.value).all()

@@ -1,24 +1,17 @@
-"""Tour heuristics beside their peers, on one thread and the same integer costs.
+"""Tour solvers beside their peers, on one thread and the same integer costs."""
 
-Each result's `extra_info` has the mean tour length, since time means little without it.
-"""
+from functools import partial
 
+import elkai
 import fast_tsp
 import networkx as nx
 import numpy as np
 import pytest
 
-from dpbench import limit_threads
+import dpbench
 from dpbench_tsp import Cities
-from dpbench_tsp.integer_programme import shortest_tour
-from dpbench_tsp.solvers import SOLVERS
 
-OURS = {solver.name: solver() for solver in SOLVERS}
-BATCHES = {14: 200, 100: 5, 500: 1}
-
-
-def as_lists(costs):
-    return costs.tolist()
+SIZES = pytest.mark.parametrize(("batch", "n"), [(100, 17), (1, 330)])
 
 
 def as_graph(costs):
@@ -31,28 +24,20 @@ def double_tree(graph):
     return list(nx.dfs_preorder_nodes(nx.minimum_spanning_tree(graph), 0))
 
 
-def lkh(costs):
-    return pytest.importorskip("elkai").DistanceMatrix(costs).solve_tsp(runs=1)
-
-
 PEERS = {
-    ("nearest-neighbor", "fast-tsp"): (as_lists, fast_tsp.greedy_nearest_neighbor),
-    ("nearest-neighbor", "networkx"): (as_graph, nx.approximation.greedy_tsp),
-    ("christofides", "networkx"): (as_graph, nx.approximation.christofides),
-    ("double-tree", "networkx"): (as_graph, double_tree),
-    ("local-search", "elkai"): (as_lists, lkh),
+    "nearest-neighbor": ("fast-tsp", np.ndarray.tolist, fast_tsp.greedy_nearest_neighbor),
+    "christofides": ("networkx", as_graph, nx.approximation.christofides),
+    "double-tree": ("networkx", as_graph, double_tree),
 }
 
 
 def uniform(batch, n):
-    points = np.random.default_rng(0).random((batch, n, 2))
+    points = np.random.default_rng(7).random((batch, n, 2))
     return Cities.from_distances(np.rint(Cities.from_points(points).costs * 10_000).astype(int))
 
 
-@pytest.fixture(params=BATCHES)
-def cities(request):
-    with limit_threads(1):
-        yield uniform(BATCHES[request.param], request.param)
+def solve(cities, solver):
+    return dpbench.solve(cities, "mintsp", solver).solution
 
 
 def mean_length(cities, tours):
@@ -62,41 +47,36 @@ def mean_length(cities, tours):
     return edges.sum(axis=1).mean()
 
 
-def record(benchmark, cities, tours):
-    benchmark.extra_info["mean length"] = mean_length(cities, tours)
+@SIZES
+@pytest.mark.parametrize("name", PEERS)
+def test_construction(race, one_thread, name, batch, n):
+    cities, (peer, convert, construct) = uniform(batch, n), PEERS[name]
+    inputs = list(map(convert, cities.costs))
+    peers = {peer: lambda: list(map(construct, inputs))}
+    race(partial(solve, cities, name), peers, quality=partial(mean_length, cities))
 
 
-@pytest.mark.parametrize("name", OURS)
-def test_ours(benchmark, cities, name):
-    benchmark.group = f"{name}, {len(cities)} x {cities.size} cities"
-    OURS[name].solve(cities, None)
-    record(benchmark, cities, benchmark(OURS[name].solve, cities, None))
+@SIZES
+@pytest.mark.parametrize("name", ["farthest-insertion", "local-search", "lin-kernighan"])
+def test_search_at_equal_quality(race, one_thread, name, batch, n):
+    """fast-tsp gets just the time that it needs to do as well, if that is under a second."""
+    cities = uniform(batch, n)
+    goal, inputs = mean_length(cities, solve(cities, name)), cities.costs.tolist()
 
-
-@pytest.mark.parametrize(("name", "peer"), PEERS)
-def test_peer(benchmark, cities, name, peer):
-    benchmark.group = f"{name}, {len(cities)} x {cities.size} cities"
-    convert, solve = PEERS[name, peer]
-    inputs = [convert(costs) for costs in cities.costs]
-    record(benchmark, cities, benchmark.pedantic(lambda: list(map(solve, inputs)), rounds=3))
-
-
-def test_fast_tsp_given_just_the_time_to_match_local_search(benchmark, cities):
-    benchmark.group = f"local-search, {len(cities)} x {cities.size} cities"
-    goal = mean_length(cities, OURS["local-search"].solve(cities, None))
-    inputs, seconds = cities.costs.tolist(), 1e-4
-
-    def solve():
+    def find(seconds):
         return [fast_tsp.find_tour(costs, seconds, max_threads=1) for costs in inputs]
 
-    while mean_length(cities, solve()) > goal:
-        seconds *= 1.25
-    record(benchmark, cities, benchmark.pedantic(solve, rounds=3))
+    limits = np.geomspace(1e-5, 1 / batch, 24)
+    enough = next((s for s in limits if mean_length(cities, find(s)) <= goal), None)
+    peers = {"elkai": lambda: [elkai.DistanceMatrix(costs).solve_tsp(runs=1) for costs in inputs]}
+    peers |= {"fast-tsp": partial(find, enough)} if enough else {}
+    race(partial(solve, cities, name), peers, quality=partial(mean_length, cities))
 
 
-@pytest.mark.parametrize("n", [30, 50, 100])
-def test_integer_programme(benchmark, n):
-    benchmark.group = "integer programme"
+@pytest.mark.parametrize("n", [33, 77])
+def test_integer_programme(race, one_thread, n):
+    """LKH proves nothing, so it is a floor rather than a peer."""
     cities = uniform(3, n)
-    tours = benchmark.pedantic(lambda: list(map(shortest_tour, cities.costs)), warmup_rounds=1)
-    record(benchmark, cities, tours)
+    inputs = cities.costs.tolist()
+    peers = {"elkai": lambda: [elkai.DistanceMatrix(costs).solve_tsp() for costs in inputs]}
+    race(partial(solve, cities, "exact"), peers, quality=partial(mean_length, cities))

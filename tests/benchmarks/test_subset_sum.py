@@ -1,52 +1,46 @@
-"""The table, the exact DPs, construction and judging, on one thread and the same instances."""
+"""Subset sum beside the same DPs in NumPy, batched alike and on one thread."""
 
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from dpbench import Decoder, Draws, limit_threads
-from dpbench.registry import installed
-from dpbench_subset_sum import DecSSP, MaxSSP, MinSSP, UniformNumbers
+import dpbench
+from dpbench import Draws
+from dpbench_subset_sum import MaxSSP, UniformNumbers
 
-DPS = {
-    "decssp": DecSSP().features,
-    "maxssp-sizes": MaxSSP().values,
-    "maxssp-subsets": MaxSSP().optimum,
-    "minssp-subsets": MinSSP().optimum,
-}
+SIZES = pytest.mark.parametrize(("batch", "count"), [(1, 9), (2000, 23)])
 
 
-@pytest.fixture(params=[10, 20])
-def draw(request, benchmark):
-    """Draws instances with U = D."""
-    benchmark.group = f"subset sum, U = D = {request.param}"
-    source = UniformNumbers(count=request.param, max_value=request.param)
-    with limit_threads(1):
-        yield lambda rows, seed=0: source.generate(Draws(seed, np.arange(rows)))
+def draw(batch, count):
+    return UniformNumbers(count=count, max_value=count).generate(Draws(7, np.arange(batch)))
 
 
-@pytest.mark.parametrize("dp", DPS)
-def test_dp(benchmark, draw, dp):
-    numbers = draw(2000)
-    alone = DPS[dp](numbers.take(slice(1999, None)))
-    np.testing.assert_array_equal(benchmark(DPS[dp], numbers)[1999:], alone)
+def layers(values, unreached, dtype, add):
+    """For each prefix of the numbers, each sum's cell."""
+    batch, count = values.shape
+    cells, found = np.full((batch, count + count**2 + 1), unreached, dtype), []
+    cells[:, count] = unreached == 0
+    windows = np.lib.stride_tricks.sliding_window_view(cells, count**2 + 1, axis=1)
+    for index, column in enumerate(values.T):
+        np.maximum(
+            cells[:, count:], add(windows[np.arange(batch), count - column]), out=cells[:, count:]
+        )
+        found.append(cells[:, count + 1 : count + 1 + (index + 1) * count].copy())
+    return found
 
 
-def test_greedy_search_given_the_answers(benchmark, draw):
-    numbers, target = draw(2000), MaxSSP()
-    sizes = target.lesson_sizes(numbers)
-    answers = {
-        size: target.answers(numbers.take(slice(None), np.arange(size)[None])) for size in sizes
-    }
-    greedy = installed().create(Decoder, "greedy")
-    subsets = benchmark(greedy.decode, numbers, target, lambda asked: answers[asked.keep.shape[1]])
-    np.testing.assert_array_equal(target.score(numbers, subsets), answers[numbers.size])
+@SIZES
+def test_table(race, one_thread, batch, count):
+    numbers = draw(batch, count)
+    peers = {"NumPy": lambda: np.hstack(layers(numbers.values, 0, np.uint8, lambda cells: cells))}
+    ours, theirs = race(partial(dpbench.features, numbers, "decssp"), peers)
+    np.testing.assert_array_equal(ours, theirs)
 
 
-def test_judging(benchmark, draw):
-    target = MaxSSP()
-    samples = draw(2000), draw(10 * DecSSP().width(draw(1)), seed=1)
-    test, train = (SimpleNamespace(instances=s, values=target.values(s)) for s in samples)
-    measures = benchmark(target.judge_values, test.values, test, train)
-    assert measures[0].samples.mean() == 100
+@SIZES
+def test_sizes(race, one_thread, batch, count):
+    numbers = draw(batch, count)
+    peers = {"NumPy": lambda: layers(numbers.values, -99, np.int8, lambda cells: cells + 1)[-1]}
+    ours, theirs = race(partial(MaxSSP().values, numbers), peers)
+    np.testing.assert_array_equal(ours, np.where(theirs < 0, np.nan, theirs))

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import dask
 import pandas as pd
@@ -24,91 +25,10 @@ from dpbench.threads import usable_cores
 
 pytestmark = pytest.mark.skipif(len(usable_cores()) < 2, reason="needs two cores")
 
-PROBES = """
-import json, os, signal, time
-from pathlib import Path
-
-import numpy as np, psutil
-from threadpoolctl import threadpool_info
-
-import dpbench
-from dpbench.threads import thread_count
-
-FOLDER = Path({folder!r})
-
-
-def note(kind, **facts):
-    with (FOLDER / f"{{kind}}.jsonl").open("a") as log:
-        print(json.dumps(facts | {{"pid": os.getpid()}}), file=log)
-
-
-def wait_for(condition):
-    deadline = time.time() + 60
-    while not condition():
-        assert time.time() < deadline
-        time.sleep(0.02)
-
-
-class Probe(dpbench.Solver):
-    name = "probe"
-    act: str
-    number: int = 0
-
-    def solve(self, instances, target):
-        getattr(self, self.act)(instances)
-        return np.tile(np.arange(instances.size), (len(instances), 1))
-
-    def die(self, instances):
-        '''On instances of `number` cities, for as long as there are lives to take.'''
-        note("solved", size=len(instances))
-        if len(instances) == self.number and (life := next(FOLDER.glob("life*"), None)):
-            life.unlink()
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    def hang(self, instances):
-        if len(instances) == self.number:
-            note("hanging")
-            time.sleep(100)
-
-    def work(self, instances):
-        '''Waits for a second worker to be at work too.'''
-        started = time.time()
-        (FOLDER / f"working-{{os.getpid()}}").touch()
-        wait_for(lambda: len(list(FOLDER.glob("working-*"))) > 1)
-        np.ones((300, 300)) @ np.ones((300, 300))
-        dpbench.features(instances, "maxtsp")
-        parts = []
-        dpbench.parallel(parts.append, 1000)
-        family = [psutil.Process(), psutil.Process().parent()]
-        sockets = [s for process in family for s in process.net_connections()]
-        note(
-            "work",
-            span=[started, time.time()],
-            threads=max(len(parts), *(pool["num_threads"] for pool in threadpool_info())),
-            listening=sorted({{s.laddr.ip for s in sockets if s.status == "LISTEN"}}),
-            file=__file__,
-        )
-
-
-@dpbench.hookimpl
-def dpbench_components():
-    return [Probe]
-"""
-INSTALLED = """
-import dpbench
-
-
-class Extra(dpbench.Reservoir):
-    name = "extra"
-
-    def features(self, instances):
-        return {factor} * instances.vectors("distances")
-
-
-@dpbench.hookimpl
-def dpbench_components():
-    return [Extra]
-"""
+PROBES, INSTALLED, WIDE, COLD = (
+    (Path(__file__).with_name("plugins") / f"{name}.py.in").read_text()
+    for name in ("probes", "installed", "wide", "cold")
+)
 SQUARE = "x,y\n0,0\n500,10\n1000,0\n1000,1000\n500,990\n0,1000\n"
 CITIES = {"instances": {"name": "cities", "n": 6}, "targets": ["mintsp"], "test": 40}
 
@@ -227,39 +147,6 @@ def test_a_killed_worker_loses_nothing(tmp_path, caplog):
     solved = pd.DataFrame(notes(tmp_path, "solved")).groupby("size").pid.nunique()
     assert (solved[40], solved[50]) == (1, 2)
     assert_same_scores(survived, dpbench.run(suite, tmp_path / "alone"))
-
-
-WIDE = """
-import os, signal, time
-from pathlib import Path
-
-import dpbench
-from dpbench_readouts.ridge import moments
-from dpbench_tsp.problems.tours import LongestPaths
-
-FOLDER, OWN = Path(__file__).parent, []
-moments._OPERATIONS_WORTH_SHARING = 0
-
-
-class Wide(LongestPaths):
-    name = "wide"
-
-    def select(self, instances, columns):
-        if len(instances) == 4096:
-            (FOLDER / f"block-{os.getpid()}").touch()
-            alone = len(list(FOLDER.glob("block-*"))) == 1
-            time.sleep(0.1 * alone)  # The second worker needs time to join.
-            if not alone and (life := next(FOLDER.glob("life*"), None)) and not OWN:
-                life.unlink()
-                os.kill(os.getpid(), signal.SIGKILL)
-            OWN.extend([1] * alone)
-        return super().select(instances, columns)
-
-
-@dpbench.hookimpl
-def dpbench_components():
-    return [Wide]
-"""
 
 
 @pytest.mark.parametrize("helper_dies", [False, True])
@@ -387,62 +274,6 @@ dpbench.run(*sys.argv[1:], workers=2)
     ended = subprocess.run(command, capture_output=True, text=True)
     assert ended.stdout == "{'ok'}\n"
     assert "the extra dpbench-rc[cluster]" in ended.stderr
-
-
-COLD = """
-import os, time
-from pathlib import Path
-
-import numpy as np
-from numba.extending import overload
-
-import dpbench
-
-
-def slow_to_compile(): ...
-
-
-@overload(slow_to_compile)
-def _():
-    '''Ends only when four workers are compiling, and then a second later.'''
-    folder, deadline = Path(__file__).parent, time.time() + 100
-    (folder / f"compiling-{os.getpid()}").touch()
-    while len(list(folder.glob("compiling-*"))) < 4 and time.time() < deadline:
-        time.sleep(0.01)
-    time.sleep(1)
-    return lambda: 0
-
-
-def kernel_for(factor):
-    @dpbench.jit
-    def kernel(size):
-        return factor * size + slow_to_compile()
-
-    return kernel
-
-
-class Sized(dpbench.Target):
-    name = "sized"
-
-    def values(self, instances):
-        return np.full(len(instances), float(instances.size))
-
-    def score(self, instances, solutions):
-        return solutions[:, 0].astype(float)
-
-
-class Multiple(dpbench.Solver):
-    name = "multiple"
-    factor: int
-
-    def solve(self, instances, target):
-        return np.full((len(instances), 1), kernel_for(self.factor)(instances.size))
-
-
-@dpbench.hookimpl
-def dpbench_components():
-    return [Sized, Multiple]
-"""
 
 
 def test_four_workers_compile_into_an_empty_cache_and_a_rerun_reads_it(tmp_path, monkeypatch):

@@ -71,7 +71,8 @@ def _split(text: str) -> tuple[str, list[int], list[list[str]]]:
     text = text.replace("\t", " ") if separator == " " else text
     unremarked = ("" if line.startswith(_REMARKS) else line.rstrip() for line in text.split("\n"))
     reader = csv.reader(unremarked, delimiter=separator, skipinitialspace=True, strict=True)
-    lines, rows = [], []
+    lines: list[int] = []
+    rows: list[list[str]] = []
     try:
         for cells in reader:
             row = list(map(str.strip, cells))

@@ -1,5 +1,7 @@
 """Heuristics for independent sets."""
 
+from typing import Any
+
 import numpy as np
 
 from dpbench import Array, jit, random_below
@@ -98,7 +100,7 @@ def _search(at: Array, neighbours: Array, best: Array, moves: int, state: Array)
             elif blockers[other] == 2:
                 remove(near, other)
 
-    def leave(node: int) -> None:
+    def leave(node: Any) -> None:
         inside[node] = False
         add(free, node)
         for entry in range(np.uint64(at[node]), np.uint64(at[node + 1])):

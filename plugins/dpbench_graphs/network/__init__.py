@@ -69,9 +69,9 @@ class Network(Fittable):
     clip: float | None = Field(0.5, gt=0)
     """The greatest norm of a gradient."""
     validation: int = Field(0, ge=0, le=10**9)
-    """Keep the epoch with the least energy on this many further graphs. Default: the last."""
+    """Keep the epoch that does best on this many further graphs. Default: the last."""
     patience: int | None = Field(None, ge=1)
-    """Stop after this many epochs without a lesser one."""
+    """Stop after this many epochs without a better one."""
 
     @model_validator(mode="before")
     @classmethod

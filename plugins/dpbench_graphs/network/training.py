@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from dpbench import Array, InputError, Unsupported
 from dpbench_graphs.graphs import Graphs
-from dpbench_graphs.head import batches_of, logit_gradient, neutral_logit
+from dpbench_graphs.head import batches_of, decoded_loss, logit_gradient, neutral_logit
 from dpbench_graphs.network.modules import Modules
 from dpbench_graphs.network.union import Union, device
 from dpbench_graphs.reductions import reduce, stand_in
@@ -28,10 +28,8 @@ def train(network: "Network", draw: Callable[[Array], Graphs]) -> dict[str, Arra
     place, count = device(), network.train or 0
 
     def unions(first: int, last: int) -> list[Union]:
-        parts = map(draw, batches_of(np.arange(first, last), network.batch) if last > first else [])
-        if network.problems:
-            parts = (reduce(network.view, network.problems[0], p).graphs for p in parts)  # type: ignore[assignment]
-        return [Union(graphs, network.inputs) for graphs in parts]
+        parts = batches_of(np.arange(first, last), network.batch) if last > first else []
+        return [Union(_viewed(network, draw(rows)), network.inputs) for rows in parts]
 
     with torch.random.fork_rng([place] if place.type == "cuda" else []):
         torch.manual_seed(network.seed % 2**63)
@@ -45,27 +43,35 @@ def train(network: "Network", draw: Callable[[Array], Graphs]) -> dict[str, Arra
     return {name: tensor.cpu().numpy() for name, tensor in modules.state_dict().items()}
 
 
+def _viewed(network: "Network", graphs: Graphs) -> Graphs:
+    return reduce(network.view, network.problems[0], graphs).graphs if network.problems else graphs
+
+
 def _initial(network: "Network", sample: Graphs) -> Modules:
     modules = Modules(network)
+    state = modules.state_dict()
     if network.start:
-        old, state = network.start.learned.arrays, modules.state_dict()
-        for name, fresh in state.items():
-            part, task, *rest = name.split(".")
-            if part != "heads" and not (part == "inputs" and network.reset_inputs):
-                fresh.copy_(torch.tensor(old[name]))
-            elif part == "heads" and network.heads != "reset":
-                origin = task if network.heads == "keep" else _OPPOSITES.get(task)
-                kept = old.get(f"heads.{origin}.{rest[0]}")
-                if kept is None or kept.shape != fresh.shape:
-                    raise Unsupported(f"start has no head to {network.heads} for {task}")
-                fresh.copy_(torch.tensor(kept if network.heads == "keep" else -kept))
-    for task in network.problems if network.heads == "reset" and network.epochs else ():
-        solved = stand_in(network.view, task)
-        nn.init.constant_(modules.heads[solved.name].bias, neutral_logit(solved, sample))
+        _inherit(network, network.start.learned.arrays, state)
+    if network.heads == "reset" and network.epochs:
+        for task in (stand_in(network.view, task) for task in network.problems):
+            state[f"heads.{task.name}.bias"].fill_(neutral_logit(task, sample))
     for part in modules.layers, modules.finishes:
         part.requires_grad_(network.freeze == "nothing")
     modules.inputs.requires_grad_(network.freeze != "backbone")
     return modules
+
+
+def _inherit(network: "Network", old: dict[str, Array], state: dict[str, Tensor]) -> None:
+    for name, fresh in state.items():
+        part, task, *rest = name.split(".")
+        if part != "heads" and not (part == "inputs" and network.reset_inputs):
+            fresh.copy_(torch.tensor(old[name]))
+        elif part == "heads" and network.heads != "reset":
+            origin = task if network.heads == "keep" else _OPPOSITES.get(task)
+            kept = old.get(f"heads.{origin}.{rest[0]}")
+            if kept is None or kept.shape != fresh.shape:
+                raise Unsupported(f"start has no head to {network.heads} for {task}")
+            fresh.copy_(torch.tensor(kept if network.heads == "keep" else -kept))
 
 
 def _descend(
@@ -89,13 +95,22 @@ def _descend(
         if validation:
             modules.eval()
             with torch.no_grad():
-                energy = sum(_energy(network, modules, u)[0] * len(u.graphs) for u in validation)
-            if energy < least:
-                least, best, best_epoch = energy, deepcopy(modules.state_dict()), epoch
+                loss = sum(_validation_loss(network, modules, union) for union in validation)
+            if loss < least:
+                least, best, best_epoch = loss, deepcopy(modules.state_dict()), epoch
             if epoch - best_epoch >= (network.patience or math.inf):
                 break
     if best:
         modules.load_state_dict(best)
+
+
+def _validation_loss(network: "Network", modules: Modules, union: Union) -> float:
+    """What one task's solutions score or, as those of several do not add up, their energy."""
+    energy, logits, _ = _energy(network, modules, union)
+    if len(logits) > 1:
+        return energy * len(union.graphs)
+    task = stand_in(network.view, network.problems[0])
+    return decoded_loss(task, union.graphs, logits[0].cpu().numpy())
 
 
 def schedule(step: int, rise: float, steps: int) -> float:

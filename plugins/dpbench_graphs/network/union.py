@@ -66,11 +66,11 @@ class Union:
         return self._matrix(np.repeat(scale, sizes) * scale[self.senders])
 
     def _matrix(self, values: Array) -> Tensor:
-        parts = map(self._tensor, (self.bounds, self.senders, values))
+        bounds, senders, entries = map(self._tensor, (self.bounds, self.senders, values))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
             size = [len(self.inputs)] * 2
-            return torch.sparse_csr_tensor(*parts, size=size, check_invariants=False)
+            return torch.sparse_csr_tensor(bounds, senders, entries, size, check_invariants=False)
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.device)

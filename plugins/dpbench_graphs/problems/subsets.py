@@ -1,6 +1,7 @@
 """The problems that choose a set of nodes, which has class 1."""
 
 from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -80,7 +81,7 @@ class IndependentSet(_Packing):
     balance = 2
 
     def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
-        joined = solutions * self._chosen_neighbours(graphs, solutions)
+        joined: Any = solutions * self._chosen_neighbours(graphs, solutions)
         return {"two chosen nodes are joined": joined.any(axis=1)}
 
     def hamiltonian(self, graphs: Graphs, beliefs: Array) -> tuple[Array, Array]:

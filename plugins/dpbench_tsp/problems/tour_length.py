@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from dpbench import Array, Draws, InvalidSolution, Question, SequentialTarget
+from dpbench import Array, Circuit, Draws, InvalidSolution, Question, SequentialTarget
 from dpbench_tsp.cities import Cities
 from dpbench_tsp.problems.tours import MAX_DP_CITIES, Longest, Shortest, TourGoal
-from dpbench_tsp.recurrences import departures, path_cell, path_cells, tours
+from dpbench_tsp.recurrences import (
+    arrivals,
+    departures,
+    joined_halves,
+    path_cell,
+    symmetric_tours,
+    tours,
+)
 
 
 class _TourLength(TourGoal, SequentialTarget):
@@ -23,7 +30,8 @@ class _TourLength(TourGoal, SequentialTarget):
     def values(self, instances: Cities) -> Array:
         if instances.size > MAX_DP_CITIES:
             return self.score(instances, self.optimum(instances))
-        length = self._evaluate(instances, [path_cells(instances.size)])[:, 0]
+        circuit = (symmetric_tours if _meets(instances) else tours)(instances.size, self.semiring)
+        length = _evaluate(circuit, instances, [circuit.cells - 1])[:, 0]
         return length.astype(instances.costs.dtype)
 
     def optimum(self, instances: Cities) -> Array:
@@ -34,7 +42,13 @@ class _TourLength(TourGoal, SequentialTarget):
 
             return np.array([shortest_tour(self.sign * matrix) for matrix in costs])
         weights = costs.reshape(-1, n * n)
-        return tours(n, self.semiring).trace(weights, departures(n), n, instances.exact_type)
+        if not _meets(instances):
+            return tours(n, self.semiring).trace(weights, departures(n), n, instances.exact_type)
+        halves = symmetric_tours(n, self.semiring).trace(
+            weights, arrivals(n), n, instances.exact_type
+        )
+        halves[:, -1] = 0
+        return halves.take(joined_halves(n), axis=1)
 
     def score(self, instances: Cities, solutions: Array) -> Array:
         costs = instances.costs
@@ -60,7 +74,8 @@ class _TourLength(TourGoal, SequentialTarget):
         """The best path from city 0 through all cities to each of the others."""
         n = subinstances.size
         everyone = (1 << (n - 1)) - 1
-        return self._evaluate(subinstances, [path_cell(n, everyone, end) for end in range(1, n)])
+        cells = [path_cell(n, everyone, end) for end in range(1, n)]
+        return _evaluate(tours(n, self.semiring), subinstances, cells)
 
     def start(self, instances: Cities) -> Array:
         return np.tile(np.arange(instances.size), (len(instances), 1, 1))
@@ -90,12 +105,6 @@ class _TourLength(TourGoal, SequentialTarget):
         lengths = [self.sign * self.score(instances, beam.copy()) for beam in states.swapaxes(0, 1)]
         return states[np.arange(len(states)), np.argmin(lengths, axis=0)]
 
-    def _evaluate(self, cities: Cities, cells: list[int]) -> Array:
-        weights = cities.costs.reshape(len(cities), -1)
-        return tours(cities.size, self.semiring).evaluate(
-            weights, np.array(cells), cities.exact_type
-        )
-
 
 class ShortestTour(Shortest, _TourLength):
     """The shortest closed tour through all cities. A solution lists them, from city 0."""
@@ -107,6 +116,16 @@ class LongestTour(Longest, _TourLength):
     """The longest closed tour through all cities. A solution lists them, from city 0."""
 
     default_solvers = ("exact", "tour-search")
+
+
+def _meets(cities: Cities) -> bool:
+    """Whether two paths from city 0 can be joined into a tour."""
+    return cities.size > 2 and cities.symmetric
+
+
+def _evaluate(circuit: Circuit, cities: Cities, cells: list[int]) -> Array:
+    weights = cities.costs.reshape(len(cities), -1)
+    return circuit.evaluate(weights, np.array(cells), cities.exact_type)
 
 
 @cache  # An import statement would cost a twentieth of a small solve.
