@@ -227,7 +227,7 @@ views:
   - {<<: *versus, experiment: untrained-rb, title: "Untrained on RB-small: Does training beat random weights?"}
   - {<<: *versus, experiment: untrained-ba, title: "Untrained on BA-small: Does training beat random weights?"}
   - {<<: *scores, experiment: decoders, title: "Decoders: On RB-small", published: {},
-     caption: The random backbone also gets 1,000 samples.}
+     caption: "The random backbone also gets 1,000 samples."}
   - {kind: pareto, experiment: decoders, title: "Costs: Gap against time on RB-small", metric: gap,
      where: {target: mis}, labels: {solver.effort: effort}}
 

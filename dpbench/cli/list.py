@@ -64,7 +64,8 @@ def _shown(default: Any) -> Any:
 def _page(entries: list[dict[str, Any]]) -> Iterator[str]:
     yield "# Components\n\n`dpbench list --markdown` writes this page from the installed plugins."
     for kind, own in groupby(entries, lambda entry: entry["kind"]):
-        yield f"\n## {kind.capitalize()}s\n\n| Name | Family | What it is | Parameters |\n|---|---|---|---|"
+        yield f"\n## {kind.capitalize()}s\n"
+        yield "| Name | Family | What it is | Parameters |\n|---|---|---|---|"
         for entry in own:
             parameters = (
                 f"`{_setting(key, facts)}` {facts['description']}"

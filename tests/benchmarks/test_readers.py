@@ -46,7 +46,8 @@ def formats(n):
         "cost-table": ("a.csv", table(costs, ","), "assignment", pandas(header=None)),
         "or-library": ("a.txt", f"{n}\n" + table(costs), "assignment",
                        pandas(sep=" ", skiprows=1, header=None)),
-        "dimacs": ("a.clq", f"p edge {sizes}" + table(edges, before="e "), None, networkx(1, (1, 2))),
+        "dimacs": ("a.clq", f"p edge {sizes}" + table(edges, before="e "), None,
+                   networkx(1, (1, 2))),
         "gset": ("a.gset", sizes + table(np.c_[edges, edges[:, 0]]), None, networkx(1, (0, 1))),
         "edge-list": ("a.edges", table(edges), None, networkx(0, (0, 1))),
     }  # fmt: skip

@@ -1,4 +1,4 @@
-"""Heuristics for independent sets."""
+"""Heuristics for independent sets and cliques."""
 
 from typing import Any
 
@@ -35,6 +35,28 @@ def greedy(starts: Array, neighbours: Array, _: Array, counts: Array, chosen: Ar
                         third = neighbours[entry]
                         if keys[third] > GONE:
                             set_key(tree, keys, third, keys[third] + 1)
+
+
+@jit
+def greedy_clique(starts: Array, neighbours: Array, _: Array, counts: Array, chosen: Array) -> None:
+    """The same on the complement, which is never built."""
+    for row in range(len(counts)):
+        at, keys, size = starts[row], np.empty(counts[row]), 0
+        hits = np.zeros(len(keys), np.int32)
+        while True:
+            for node in range(len(keys)):
+                keys[node] = GONE
+                if hits[node] == size:
+                    joinable = 0
+                    for entry in range(at[node], at[node + 1]):
+                        joinable += hits[neighbours[entry]] == size
+                    keys[node] = joinable
+            node = tournament(keys)[1]
+            if keys[node] == GONE:
+                break
+            chosen[row, node], size = 1, size + 1
+            for entry in range(at[node], at[node + 1]):
+                hits[neighbours[entry]] += 1
 
 
 @jit

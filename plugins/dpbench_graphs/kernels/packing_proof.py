@@ -1,4 +1,4 @@
-"""Branch and bound for independent sets, on bit sets.
+"""Branch and bound for independent sets and cliques, on bit sets.
 
 An independent set has at most one node in each clique, so a cover by cliques bounds it. The bound
 is tightened as in Li and Quan's MaxCLQ, by finding cliques that cannot all give a node.
@@ -30,20 +30,61 @@ def prove(
             for node in range(n):
                 for other in neighbours[starts[row, node] : starts[row, node + 1]]:
                     adjacent[node, other >> 6] |= 1 << (other & 63)
-            proved[row] = _prove(adjacent, chosen[row, :n], budget)
+            best = chosen[row, :n]
+            proved[row] = _prove(adjacent, best, best.sum(), budget) >= 0
 
 
 @jit
-def _prove(adjacent: Array, best: Array, budget: int) -> bool:
+def prove_clique(
+    starts: Array,
+    neighbours: Array,
+    _: Array,
+    counts: Array,
+    chosen: Array,
+    proved: Array,
+    budget: int,
+) -> None:
+    """The same for cliques. Each lies among the neighbours of its node with the fewest."""
+    places = np.full(starts.shape[1], -1)
+    members = np.empty_like(places)
+    for row in range(len(counts)):
+        at, record, left = starts[row], chosen[row].sum(), budget
+        for node in range(counts[row]):
+            n, rank = 0, (at[node + 1] - at[node], node)
+            for other in neighbours[at[node] : at[node + 1]]:
+                members[n] = other
+                n += (at[other + 1] - at[other], np.int64(other)) > rank
+            left = -1 if n > MAX_NODES else left
+            if n < record or left < 0:
+                continue
+            apart, best = np.full((n, (n + 63) // 64), -1), np.zeros(n, chosen.dtype)
+            for place in range(n):
+                places[members[place]] = place
+            for place in range(n):
+                apart[place, place >> 6] ^= 1 << (place & 63)
+                for other in neighbours[at[members[place]] : at[members[place] + 1]]:
+                    if places[other] >= 0:
+                        apart[place, places[other] >> 6] ^= 1 << (places[other] & 63)
+            left = _prove(apart, best, record - 1, left)
+            if best.sum() >= record:
+                chosen[row], record = 0, best.sum() + 1
+                chosen[row, node] = 1
+            for place in range(n):
+                places[members[place]] = -1
+                chosen[row, members[place]] |= best[place]
+        proved[row] = left >= 0
+
+
+@jit
+def _prove(adjacent: Array, best: Array, record: int, budget: int) -> int:
+    """Puts any set larger than `record` in `best`. Gives the budget left, negative if it ran out."""
     n, words = adjacent.shape
     open_nodes, branches = np.zeros((2, n + 1, words), np.int64)
     cliques, reduced = np.empty((2, n + 1, words), np.int64)
     path, marks = np.empty(n, np.int64), np.empty((3, n + 1), np.int64)
     for node in range(n):
         open_nodes[0, node >> 6] |= 1 << (node & 63)
-    record, depth, arrived = 0, 0, True
-    for node in range(n):
-        record += best[node]
+    depth, arrived = 0, True
     while depth >= 0:
         if arrived:
             if depth > record:
@@ -54,7 +95,7 @@ def _prove(adjacent: Array, best: Array, budget: int) -> bool:
                 branches[depth, word] = open_nodes[depth, word]
             budget -= _discard(adjacent, branches[depth], record - depth, cliques, reduced, marks)
             if budget < 0:
-                return False
+                break
         node = -1
         for word in range(words):
             if branches[depth, word] and node < 0:
@@ -67,7 +108,7 @@ def _prove(adjacent: Array, best: Array, budget: int) -> bool:
                 open_nodes[depth + 1, word] = open_nodes[depth, word] & ~adjacent[node, word]
             path[depth] = node
         depth += 1 if arrived else -1
-    return True
+    return budget
 
 
 @jit

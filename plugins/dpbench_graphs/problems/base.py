@@ -44,6 +44,8 @@ class GraphProblem(RelaxedTarget):
     """1 if more is better."""
     balance: ClassVar[float] = 1
     """The weight of its loss among others."""
+    attempts: ClassVar[tuple[tuple[float, int], ...]] = (0.02, 100), (3, 1)
+    """On the way to an optimum: the effort of each search, and what divides its proof's budget."""
 
     @abstractmethod
     def objective(self, graphs: Graphs, solutions: Array) -> Array:
@@ -168,11 +170,14 @@ class GraphProblem(RelaxedTarget):
     def _best(self, graphs: Graphs, budget: int) -> tuple[Array, Array]:
         """A quick attempt settles the easy graphs. The rest get a long search and a full proof."""
         solutions, proved = self.greedy(graphs), np.zeros(len(graphs), bool)
-        for effort, share in (0.02, 100), (3, 1):
+        for effort, share in self.attempts:
             if len(rows := np.flatnonzero(~proved)):
                 some = graphs.take(rows)
-                start = self.search(some, solutions[rows], effort, _REFERENCE_SEED + share)
-                solutions[rows], proved[rows] = self.prove(some, start, budget // share)
+                if effort:
+                    solutions[rows] = self.search(
+                        some, solutions[rows], effort, _REFERENCE_SEED + share
+                    )
+                solutions[rows], proved[rows] = self.prove(some, solutions[rows], budget // share)
         return solutions, proved
 
 

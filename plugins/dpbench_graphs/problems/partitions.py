@@ -12,8 +12,6 @@ from dpbench_graphs.problems.base import REFERENCE_BUDGET, GraphProblem, state_o
 from dpbench_graphs.problems.subsets import Clique
 
 _USUAL_COLORS = 10
-_MOST_CLIQUE_NODES = 2000
-"""Up to this, a large clique bounds the number of colours."""
 _MOST_CUT_NODES = 80
 """Past this, branch and bound only settles a cut that takes all it can."""
 
@@ -168,7 +166,7 @@ class Coloring(GraphProblem):
             return _prove(some, squeezed, np.full(len(some), 0.5), colors, budget)
 
         least = np.ones(len(graphs))
-        if budget >= REFERENCE_BUDGET and graphs.size <= _MOST_CLIQUE_NODES:
+        if budget >= REFERENCE_BUDGET:  # A clique needs a colour for each node.
             least = Clique().prove(graphs, Clique().greedy(graphs), budget // 10)[0].sum(axis=1)
         return _descend(graphs, start, attempt, least)
 

@@ -1,7 +1,7 @@
 """The problems that choose a set of nodes, which has class 1."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -37,39 +37,38 @@ class _Subset(GraphProblem):
 class _Packing(_Subset):
     """An independent set in disguise."""
 
-    def _graphs(self, graphs: Graphs) -> Graphs:
-        return graphs
+    clique: ClassVar[bool] = False
 
     def _flip(self, graphs: Graphs, solutions: Array) -> Array:
         """A new array, from solutions to independent sets or back."""
         return solutions.copy()
 
     def greedy(self, graphs: Graphs) -> Array:
-        from dpbench_graphs.kernels.packing import greedy
+        from dpbench_graphs.kernels.packing import greedy, greedy_clique
 
-        self._graphs(graphs).run(greedy, chosen := unsolved(graphs), passes=5)
+        graphs.run(greedy_clique if self.clique else greedy, chosen := unsolved(graphs), passes=5)
         return self._flip(graphs, chosen)
 
     def search(self, graphs: Graphs, start: Array, effort: float, seed: int) -> Array:
         from dpbench_graphs.kernels.packing import search
 
-        packed, chosen = self._graphs(graphs), self._flip(graphs, start)
+        packed, chosen = graphs.complement() if self.clique else graphs, self._flip(graphs, start)
         counts = sweeps(packed, effort)
         packed.run(search, chosen, counts, shared=(state_of(seed),), passes=counts.max())
         return self._flip(graphs, chosen)
 
     def prove(self, graphs: Graphs, start: Array, budget: int) -> tuple[Array, Array]:
-        from dpbench_graphs.kernels.packing_proof import prove
+        from dpbench_graphs.kernels.packing_proof import prove, prove_clique
 
         chosen, proved = self._flip(graphs, start), np.zeros(len(graphs), bool)
-        self._graphs(graphs).run(prove, chosen, proved, shared=(budget,), passes=graphs.size)
+        kernel = prove_clique if self.clique else prove
+        graphs.run(kernel, chosen, proved, shared=(budget,), passes=graphs.size)
         return self._flip(graphs, chosen), proved
 
     def _scan(self, graphs: Graphs, orders: Array, skip: int, prune: bool) -> Array:
         from dpbench_graphs.kernels.packing import scan
 
-        chosen, clique = unsolved(graphs), isinstance(self, Clique)
-        graphs.run(scan, orders, chosen, shared=(skip, prune, clique))
+        graphs.run(scan, orders, chosen := unsolved(graphs), shared=(skip, prune, self.clique))
         return chosen
 
 
@@ -94,6 +93,8 @@ class Clique(_Packing):
 
     name = "max-clique"
     sign = 1
+    clique = True
+    attempts = (0, 4), (3, 1)  # Only the search needs the complement, which can be huge.
 
     def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
         others = solutions.sum(axis=1, keepdims=True) - 1
@@ -104,9 +105,6 @@ class Clique(_Packing):
         everyone = np.repeat(graphs.totals(beliefs), graphs.counts, axis=0)
         crowding = PENALTY * (everyone - beliefs - graphs.neighbour_sums(beliefs))
         return beliefs * (crowding / 2 - 1), crowding - 1
-
-    def _graphs(self, graphs: Graphs) -> Graphs:
-        return graphs.complement()
 
 
 class VertexCover(_Packing):

@@ -15,6 +15,12 @@ Panels: TypeAlias = list[Array]
 PANEL = 4096
 
 
+def zeros(shape: tuple[int, ...]) -> Array:
+    import cupy
+
+    return cupy.zeros(shape)
+
+
 def subtract(raw: Array, shift: Array, shifted: Array) -> Array:
     return array_module(raw).subtract(raw, to_device(shift), out=shifted).sum(axis=0)
 

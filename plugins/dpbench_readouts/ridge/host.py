@@ -11,6 +11,10 @@ from dpbench_readouts.ridge import tiles
 from dpbench_readouts.ridge.kernels import centre_triangle, shift_rows
 
 
+def zeros(shape: tuple[int, ...]) -> Array:
+    return np.zeros(shape)
+
+
 def subtract(raw: Array, shift: Array, shifted: Array) -> Array:
     """shifted = raw - shift. Returns the sum of the shifted rows."""
     sums: dict[int, Array] = {}

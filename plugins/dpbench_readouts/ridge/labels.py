@@ -24,7 +24,8 @@ class Labels:
             outputs[bits[:, output].tobytes().rstrip(b"\0")].append(output)
         self.row_sets = {rows: np.array(found) for rows, found in outputs.items()}
         """Packed bits that mark rows, each with the outputs that have just those."""
-        self.complete = bool(np.bitwise_count(bits).sum() == values.size)
+        self.counts = np.bitwise_count(bits).sum(axis=0)
+        self.complete = bool((self.counts == len(values)).all())
 
     def shifted(self, rows: Array, dtype: type) -> Array:
         """The labels less their offsets, and 0 where missing."""

@@ -76,8 +76,18 @@ class Moments:
         step = BLOCK if rounding else min(BLOCK, max(256, chunk_bytes(on_gpu()) // 4 // width))
         blocks = [rows[start : start + step] for start in range(0, len(rows), step)]
         self.rounded_blocks += rounding * len(blocks)
-        share = max(_FEWEST_BLOCKS_SHARED, _OPERATIONS_WORTH_SHARING // (step * width**2))
+        self._update_blocks(blocks, sign, rounding)
+        self._current[rows], self._seen[rows] = sign > 0, True
+        self.rows += sign * len(rows)
+        self.peaks = np.maximum(self.peaks, to_host(self.gram.diagonal()))
+        if not np.isfinite(self.peaks).all():
+            raise InputError("a feature is NaN, infinite or too large to square")
+
+    def _update_blocks(self, blocks: list[Array], sign: int, rounding: bool) -> None:
+        """Idle workers take a share, once the first block has fixed the shift."""
         while blocks:
+            operations = len(blocks[0]) * len(self.sums) ** 2
+            share = max(_FEWEST_BLOCKS_SHARED, _OPERATIONS_WORTH_SHARING // operations)
             with idle_workers(len(blocks) // share - 1 if len(self.shift) else 0) as helpers:
                 parts = 1 + len(helpers)
                 taken = len(blocks) if helpers else share if len(self.shift) else 1
@@ -92,11 +102,6 @@ class Moments:
                 for result in results:
                     for total, addition in zip(self._totals(), result(), strict=True):
                         total += to_device(addition)
-        self._current[rows], self._seen[rows] = sign > 0, True
-        self.rows += sign * len(rows)
-        self.peaks = np.maximum(self.peaks, to_host(self.gram.diagonal()))
-        if not np.isfinite(self.peaks).all():
-            raise InputError("a feature is NaN, infinite or too large to square")
 
     def _totals(self) -> list[Array]:
         return [self.gram, self.sums, *self.cross.values()]
@@ -121,7 +126,10 @@ class Moments:
                 dtype = np.float32 if single and (rounding or exact) else np.float64
                 some = features if new.all() else features[to_device(new)]
                 values = labels.shifted(rows[new], dtype)
-                cross += routines().product(some.astype(dtype, copy=False), values).T
+                used = np.flatnonzero(values.any(axis=0))  # Many outputs lack all of these rows.
+                if len(used):
+                    some = some.astype(dtype, copy=False)
+                    cross[to_device(used)] += routines().product(some, values[:, used]).T
 
     def _add_gram(self, features: Array, sign: int) -> None:
         if features.dtype == np.float64:
@@ -144,7 +152,7 @@ def routines() -> ModuleType:
 
 
 def _zeros(*shape: int) -> Array:
-    return array_module(to_device(np.empty(0))).zeros(shape)
+    return routines().zeros(shape)
 
 
 def _sum_apart(

@@ -1,17 +1,19 @@
 """One Gram matrix, moved from one set of rows to the next, serves every fit."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from dpbench import Array, Examples, on_gpu, to_device
+from dpbench import Array, Examples, on_gpu, to_device, to_host
 from dpbench_readouts.ridge.labels import Labels
 from dpbench_readouts.ridge.moments import BLOCK, Fetch, Moments
-from dpbench_readouts.ridge.systems import TooNoisy, solve_dual, solve_primal
+from dpbench_readouts.ridge.omission import solve_omitting
+from dpbench_readouts.ridge.row_sets import followers, indices, nearest_first
+from dpbench_readouts.ridge.systems import Heads, TooNoisy, solve_dual, solve_primal
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,32 +81,73 @@ def _fit_prefixes_in_single_precision(
 
 def _fit_row_sets(tasks: dict[Task, Labels], fetch: Fetch, columns: Array) -> dict[Task, Fit]:
     """Exact fits. Outputs that have the same rows and penalty share one factorisation."""
-    width, fits = len(columns), {}
-    heads: dict[bytes, dict[tuple[float, int], list[Task]]] = defaultdict(lambda: defaultdict(list))
-    for task, labels in tasks.items():
-        weights = np.zeros((task.select, task.labels.shape[1]))
-        fits[task] = Fit(columns[: task.select], weights, labels.means.copy())
-        for row_set in labels.row_sets:
-            heads[row_set][task.alpha, task.select].append(task)
-    moments = Moments(fetch, width, set(tasks.values()))
-    for row_set, rows in _nearest_first(list(heads)):
-        for (alpha, select), sharing in heads[row_set].items():
-            wanted = [(tasks[task], tasks[task].row_sets[row_set]) for task in sharing]
+    sweep = _Sweep(tasks, fetch, columns)
+    plain = [rows for rows, own in sweep.waiting.items() if all(map(sweep.can_follow, own))]
+    following = followers(plain, len(columns))
+    led = {row_set for own in following.values() for row_set in own}
+    for row_set in nearest_first([row_set for row_set in sweep.waiting if row_set not in led]):
+        sweep.visit(row_set, following.get(row_set, []))
+    for row_set in nearest_first([row_set for row_set, own in sweep.waiting.items() if own]):
+        sweep.visit(row_set, [])
+    return sweep.fits
+
+
+class _Sweep:
+    """`waiting` has, for each set of rows, the tasks still to fit there by penalty and `select`."""
+
+    def __init__(self, tasks: dict[Task, Labels], fetch: Fetch, columns: Array) -> None:
+        self._tasks, self._fetch, self._columns = tasks, fetch, columns
+        self._moments = Moments(fetch, len(columns), set(tasks.values()))
+        self.fits: dict[Task, Fit] = {}
+        self.waiting: dict[bytes, dict[tuple[float, int], list[Task]]] = defaultdict(dict)
+        for task, labels in tasks.items():
+            weights = np.zeros((task.select, task.labels.shape[1]))
+            self.fits[task] = Fit(columns[: task.select], weights, labels.means.copy())
+            for row_set in labels.row_sets:
+                self.waiting[row_set].setdefault((task.alpha, task.select), []).append(task)
+
+    def can_follow(self, settings: tuple[float, int]) -> bool:
+        return settings[0] > 0 and settings[1] == len(self._columns)
+
+    def visit(self, row_set: bytes, subsets: list[bytes]) -> None:
+        """Make the fits of these rows, and those of some subsets that can share in them."""
+        rows, width, moments = indices(row_set), len(self._columns), self._moments
+        for settings in list(self.waiting[row_set]):
+            (alpha, select), wanted = settings, self._heads(row_set, settings)
+            if select == width and 2 * len(rows) < width:
+                self._keep(row_set, settings, *solve_dual(self._fetch(rows), rows, alpha, wanted))
+                continue
+            moments.move_to(rows)
             if select < width:
-                moments.move_to(rows)
-                for task, head in zip(sharing, wanted, strict=True):
-                    solve = partial(_solve_some, moments, alpha, head, columns)
-                    kept, weights, bias = _eliminate(solve, columns, select)
-                    fits[task] = fits[task]._replace(columns=kept)
-                    _scatter([fits[task]], [head], weights, bias)
-            elif 2 * len(rows) < width:
-                solved = solve_dual(fetch(rows), rows, alpha, wanted)
-                _scatter([fits[task] for task in sharing], wanted, *solved)
+                for task, head in zip(self.waiting[row_set].pop(settings), wanted, strict=True):
+                    solve = partial(_solve_some, moments, alpha, head, self._columns)
+                    kept, weights, bias = _eliminate(solve, self._columns, select)
+                    self.fits[task] = self.fits[task]._replace(columns=kept)
+                    _scatter([self.fits[task]], [head], weights, bias)
+            elif sharing := [subset for subset in subsets if settings in self.waiting[subset]]:
+                self._fit_together([row_set, *sharing], settings)
             else:
-                moments.move_to(rows)
-                solved = solve_primal(moments, alpha, wanted, np.arange(width))
-                _scatter([fits[task] for task in sharing], wanted, *solved)
-    return fits
+                self._keep(
+                    row_set, settings, *solve_primal(moments, alpha, wanted, np.arange(width))
+                )
+
+    def _fit_together(self, row_sets: list[bytes], settings: tuple[float, int]) -> None:
+        lacking = [np.setdiff1d(indices(row_sets[0]), indices(own), True) for own in row_sets]
+        absent = np.unique(np.concatenate(lacking))
+        places = (np.searchsorted(absent, rows) for rows in lacking)
+        parts = list(zip((self._heads(own, settings) for own in row_sets), places, strict=True))
+        solved = solve_omitting(self._moments, settings[0], parts, to_host(self._fetch(absent)))
+        for row_set, fit in zip(row_sets, solved, strict=True):
+            if fit:
+                self._keep(row_set, settings, *fit)
+
+    def _heads(self, row_set: bytes, settings: tuple[float, int]) -> Heads:
+        tables = (self._tasks[task] for task in self.waiting[row_set][settings])
+        return [(labels, labels.row_sets[row_set]) for labels in tables]
+
+    def _keep(self, row_set: bytes, settings: tuple[float, int], *solved: Array) -> None:
+        heads = self._heads(row_set, settings)
+        _scatter([self.fits[task] for task in self.waiting[row_set].pop(settings)], heads, *solved)
 
 
 def _solve_some(
@@ -113,9 +156,7 @@ def _solve_some(
     return Fit(kept, *solve_primal(moments, alpha, [head], np.searchsorted(columns, kept)))
 
 
-def _scatter(
-    fits: list[Fit], heads: list[tuple[Labels, Array]], weights: Array, bias: Array
-) -> None:
+def _scatter(fits: list[Fit], heads: Heads, weights: Array, bias: Array) -> None:
     start = 0
     for fit, (_, outputs) in zip(fits, heads, strict=True):
         own = slice(start, start + len(outputs))
@@ -129,15 +170,3 @@ def _eliminate(fit: Callable[[Array], Fit], columns: Array, select: int) -> Fit:
         weakest_first = np.argsort(np.square(fit(columns).weights).sum(axis=1), kind="stable")
         columns = columns[np.sort(weakest_first[min(step, len(columns) - select) :])]
     return fit(columns)
-
-
-def _nearest_first(row_sets: list[bytes]) -> Iterator[tuple[bytes, Array]]:
-    """Each set of rows and its indices, next always the one that differs in the fewest rows."""
-    length = -(-max(map(len, row_sets), default=8) // 8) * 8
-    padded = b"".join(row_set.ljust(length, b"\0") for row_set in row_sets)
-    bits = np.frombuffer(padded, np.uint64).reshape(-1, length // 8)
-    waiting, current = list(range(len(bits))), np.zeros(length // 8, np.uint64)
-    while waiting:
-        index = waiting.pop(np.bitwise_count(bits[waiting] ^ current).sum(axis=1).argmin())
-        current = bits[index]
-        yield row_sets[index], np.flatnonzero(np.unpackbits(current.view(np.uint8)).view(bool))

@@ -25,27 +25,35 @@ class TooNoisy(Exception):
 
 
 def solve_primal(
-    moments: Moments, alpha: float, heads: Heads, columns: Array
+    moments: Moments, alpha: float, heads: Heads, columns: Array, probes: Array | None = None
 ) -> tuple[Array, Array]:
-    """Weights on some columns, and biases, for the current rows of the moments."""
-    means = np.concatenate([labels.means[outputs] for labels, outputs in heads])
-    offsets = np.concatenate([labels.offsets[outputs] for labels, outputs in heads])
+    """Weights on some columns, and biases, for the current rows of the moments.
+
+    A label that is missing there counts as its offset. Each row of `probes`, the features of a
+    current row, adds an output whose label is 1 in that row and 0 elsewhere.
+    """
+    means, offsets, counts = np.hstack(
+        [[labels.means[own], labels.offsets[own], labels.counts[own]] for labels, own in heads]
+    )
+    means -= (means - offsets) * (1 - counts / moments.rows)
     sums = to_host(moments.sums)
+    cross = [to_host(moments.cross[labels][to_device(outputs)]) for labels, outputs in heads]
+    if probes is not None:
+        cross.append(probes - moments.shift)
+        means = np.append(means, np.full(len(probes), 1 / moments.rows))
+        offsets = np.append(offsets, np.zeros(len(probes)))
     spread = to_host(moments.gram.diagonal()) - sums**2 / moments.rows
     varies = (spread > 64 * _EPSILON * moments.peaks)[columns]
     live, weights = columns[varies], np.zeros((len(columns), len(means)))
     if not len(live):
         return weights, means
-    cross = np.concatenate(
-        [to_host(moments.cross[labels][to_device(outputs)]) for labels, outputs in heads]
-    )
-    cross = cross[:, live].T - np.outer(sums[live], means - offsets)
+    right = (np.concatenate(cross).take(live, axis=1) - np.outer(means - offsets, sums[live])).T
     centred = partial(routines().centred, moments.gram, moments.sums, moments.rows, live)
     if moments.rounded_blocks:
         squares = sum(labels.squares[outputs].sum() for labels, outputs in heads)
-        weights[varies] = _solve_noisy(centred(), cross, alpha, _noise(moments), squares)
+        weights[varies] = _solve_noisy(centred(), right, alpha, _noise(moments), squares)
     else:
-        weights[varies] = _solve(centred, cross, alpha)
+        weights[varies] = _solve(centred, right, alpha)
     centre = (moments.shift + sums / moments.rows)[columns]
     return weights, means - np.einsum("c,co->o", centre, weights)
 

@@ -120,6 +120,16 @@ def test_clique_proofs_equal_networkx_from_an_empty_start(n, truth):
     found, proved = Clique().prove(graphs, poor_start(Clique(), graphs), 10**9)
     sizes = [nx.max_weight_clique(truth.graph(graphs, r), None)[1] for r in range(len(graphs))]
     assert proved.all() and Clique().score(graphs, found).tolist() == sizes
+    others = graphs.complement()
+    found, proved = IndependentSet().prove(others, 0 * found, 10**9)
+    assert proved.all() and IndependentSet().score(others, found).tolist() == sizes
+    assert (Clique().greedy(graphs) == IndependentSet().greedy(others)).all()
+
+
+def test_cliques_of_a_large_sparse_graph_need_no_complement(truth):
+    graph = draw(BarabasiAlbert(nodes=(8000, 8000)), 1)
+    largest = max(map(len, nx.find_cliques(truth.graph(graph))))
+    assert dpbench.solve(graph, "max-clique", "exact").value == largest
 
 
 @pytest.mark.parametrize("nodes", [(40, 63), (64, 80)])

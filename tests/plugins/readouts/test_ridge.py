@@ -7,7 +7,7 @@ from sklearn.feature_selection import RFE
 
 import dpbench
 from dpbench import Examples, InputError
-from dpbench_readouts.ridge import Ridge
+from dpbench_readouts.ridge import Ridge, systems
 from dpbench_readouts.ridge.moments import BLOCK, Moments
 from dpbench_tsp import Cities
 
@@ -57,6 +57,26 @@ def test_masked_outputs_agree_with_scikit_learn(seed, rows, width, alpha, dtype,
     fit = Ridge(alpha=alpha).fit(Examples.from_arrays(features, labels))
     np.testing.assert_allclose(
         predictions(fit, features), expected(features, labels, alpha), atol=1e-6
+    )
+
+
+@pytest.mark.parametrize(("alpha", "factorisations"), [(0.01, 2), (1e-7, 3)])
+@pytest.mark.parametrize("dtype", [np.float64, np.uint8])
+def test_outputs_that_lack_a_few_rows_share_a_factorisation(
+    monkeypatch, dtype, alpha, factorisations
+):
+    features, labels = regression(0, 700, 130, 12, dtype)
+    labels = labels.round()
+    features[:, 0] = np.arange(700) == 5  # Without this row, only the penalty settles its weight.
+    for output in range(1, 11):
+        labels[2 * output + 9 : 5 * output + 9, output] = np.nan
+    labels[5, 3] = labels[::2, 11] = np.nan
+    calls, factorise = [], systems._factorise
+    monkeypatch.setattr(systems, "_factorise", lambda *given: calls.append(1) or factorise(*given))
+    fit = Ridge(alpha=alpha).fit(Examples.from_arrays(features, labels))
+    assert len(calls) == factorisations
+    np.testing.assert_allclose(
+        fit.predict(1.0 * features), expected(features, labels, alpha), atol=1e-5
     )
 
 
