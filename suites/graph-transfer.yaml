@@ -209,7 +209,9 @@ views:
     kind: scores
     experiment: layers
     title: "Table 2: Layers on RB-small"
-    caption: Mean sizes on the same test graphs. More is better, except for mvc.
+    caption: >-
+      Mean sizes on the same test graphs. More is better, except for mvc. The paper's own test
+      graphs have optima of 20.07, 206.95 and 19.07.
     metric: objective
     reference: reference_value
     source: published, from a larger training budget
@@ -218,7 +220,6 @@ views:
       GCN: {mis: 17.67, mvc: 221.56, max-clique: 15.33}
       GIN: {mis: 17.50, mvc: 221.63, max-clique: 15.28}
       GATv2: {mis: 17.58, mvc: 220.76, max-clique: 15.56}
-      Optimum: {mis: 20.07, mvc: 206.95, max-clique: 19.07}
   - &versus
     kind: versus
     experiment: layers

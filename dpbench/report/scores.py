@@ -13,7 +13,7 @@ from dpbench.suite.views import Scores, Versus
 
 _VERDICTS = {"better": "good", "worse": "bad", "no clear difference": "open", "the same": "open"}
 _EXPLAINED = (
-    "Each place has the mean difference from the baseline on the same instances. A method is "
+    "Each place has the mean {metric} less the baseline's, on the same instances. A method is "
     "better or worse if its 95% interval excludes zero. Intervals resample the test instances, "
     "so they include chance in training only if there are repeats."
 )
@@ -32,7 +32,8 @@ def scores(view: Scores, rows: pd.DataFrame) -> Section:
         entries = [replace(entry_of(p), detail=p.reference) for p in known.itertuples()]
         table += _pivot(known.assign(entry=entries, label="Reference", method=None), columns)
     for name, figures in view.published.items():
-        printed = {key: Entry(spell(value), number=value) for key, value in figures.items()}
+        decimals = max((len(spell(value).partition(".")[2]) for value in figures.values()), default=0)
+        printed = {key: Entry(f"{v:,.{decimals}f}", number=v) for key, v in figures.items()}
         table.append([Entry(name, view.source), *(printed.get(c, ABSENT) for c in columns)])
     notes = notes_on_repeats(points) + notes_on(rows)
     if unmeasured := {key for own in view.published.values() for key in own} - {*columns}:
@@ -59,7 +60,8 @@ def versus(view: Versus, rows: pd.DataFrame) -> Section:
     columns = points["column"].unique().tolist()
     tally = Counter(entry.text.partition(":")[0] for entry in entries)
     summary = ", ".join(f"{tally[verdict]} {verdict}" for verdict in _VERDICTS if tally[verdict])
-    notes = [f"In all: {summary}.", _EXPLAINED, *notes_on_repeats(points), *notes_on(rows)]
+    notes = [f"In all: {summary}.", _EXPLAINED.format(metric=view.metric)]
+    notes += notes_on_repeats(points) + notes_on(rows)
     table = _pivot(points.assign(entry=entries), columns)
     return Section(view.title, view.caption, notes, Grid(["Method", *columns], table))
 

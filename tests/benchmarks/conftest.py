@@ -10,7 +10,7 @@ import dpbench
 from dpbench.report.wording import amount
 from dpbench.timing import settle
 
-SECONDS_EACH = 0.4
+SECONDS_EACH = 0.15
 _rows = []
 
 

@@ -21,7 +21,7 @@ SOURCES = {
     "graphs": {"name": "erdos-renyi", "n": 13},
     "assignment": {"name": "poisson-blocks"},
 }
-LONGEST = 0.1
+LONGEST = 0.05
 """The large batch has 4,096 instances, or as many as take about this many seconds."""
 
 

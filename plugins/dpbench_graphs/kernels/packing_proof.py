@@ -77,7 +77,7 @@ def prove_clique(
 
 @jit
 def _prove(adjacent: Array, best: Array, record: int, budget: int) -> int:
-    """Puts any set larger than `record` in `best`. Gives the budget left, negative if it ran out."""
+    """Puts any set larger than `record` in `best`. Gives the budget left, or less than 0."""
     n, words = adjacent.shape
     open_nodes, branches = np.zeros((2, n + 1, words), np.int64)
     cliques, reduced = np.empty((2, n + 1, words), np.int64)
