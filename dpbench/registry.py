@@ -103,6 +103,8 @@ class Registry:
         if isinstance(value, list | tuple) and get_args(annotation):
             return [self._nested(get_args(annotation)[0], item, family) for item in value]
         if inspect.isclass(annotation) and issubclass(annotation, Component):
+            if isinstance(value, Mapping):  # A YAML alias of a listed method brings its label.
+                value = {key: item for key, item in value.items() if key != "label"}
             return self.create(annotation, value, family)
         return value
 

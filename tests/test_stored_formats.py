@@ -1,6 +1,7 @@
 """Files that a release wrote must open, whole, in every later one.
 
-`stored/format-1` is a run of its `suite.yaml`. Never regenerate it: add a folder for a new format.
+Each folder in `stored/` is a run of its `suite.yaml`. Never regenerate one: add a folder for a new
+format.
 """
 
 import shutil
@@ -11,9 +12,11 @@ import pytest
 
 import dpbench
 from dpbench.cli.report import report
+from dpbench.interfaces.source import derive_seed
 from dpbench.results import Results
 
-RUNS = sorted(Path(__file__).with_name("stored").iterdir())
+STORED = Path(__file__).with_name("stored")
+RUNS = [STORED / "format-1"]
 
 
 @pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.name)
@@ -41,3 +44,15 @@ def test_models_still_answer_as_they_were_scored(folder):
         else:
             again = 100 * np.abs(found / best - 1).mean()
         assert row.ci_low <= again <= row.ci_high
+
+
+def test_networks_still_give_the_solutions_that_were_stored():
+    pytest.importorskip("torch")
+    folder = STORED / "format-1-networks"
+    scored = Results.load(folder).frame.query("metric == 'objective'")
+    assert set(scored.method) == {"gnn", "tuned"}
+    source = dpbench.load_model(folder / scored.model.iloc[0]).source
+    graphs = source.generate(dpbench.Draws(derive_seed(derive_seed(0, 0), "test"), np.arange(60)))
+    for row in scored.itertuples():
+        found = dpbench.solve(graphs, model=dpbench.load_model(folder / row.model))
+        assert found.value.mean() == pytest.approx(row.value, abs=0.05)  # Twin nodes tie.

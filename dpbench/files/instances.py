@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dpbench.errors import InputError, TooLarge, Unsupported, unknown
-from dpbench.files.table import NoTable
+from dpbench.files.table import NoTable, parse_table
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.reader import Reader
 from dpbench.registry import Registry
@@ -16,13 +16,16 @@ def read_instances(path: Path, registry: Registry, family: str | None = None) ->
     readers = registry.classes(Reader, family)
     found: list[Instances] = []
     refusals = []
-    for reader in sorted(readers, key=lambda reader: reader.on_request):
+    for reader in sorted(readers, key=lambda reader: (reader.on_request, not reader.decisive)):
         if path.suffix.lower() not in reader.suffixes or (reader.on_request and found):
             continue
         try:
             found.append(reader().read(path))
+            if reader.decisive:
+                return found[0]
         except InputError as error:
             refusals.append(error)
+    parse_table.cache_clear()
     damage = [error for error in refusals if not isinstance(error, Unsupported)]
     if found and damage:  # A file in a format of its own is not damaged for being no table.
         damage = [error for error in damage if not isinstance(error, NoTable)]

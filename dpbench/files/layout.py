@@ -39,14 +39,16 @@ def split(text: str) -> tuple[str, list[str], list[Row]]:
     # Titles are at the top, so the end of the file shows best what a row looks like.
     with_digits = filter(re.compile(r"\d").search, reversed(text.split("\n")))
     ending = list(islice(with_digits, _SAMPLE_ROWS))
-    samples = {separator: _typical_rows(ending, separator) for separator in _SEPARATORS}
+    seen = "".join(ending).replace("\t", " \t")  # Splitting at spaces also splits at tabs.
+    present = [_SEPARATORS[0], *(mark for mark in _SEPARATORS[1:] if mark in seen)]
+    samples = {separator: _typical_rows(ending, separator) for separator in present}
     separator = max(samples, key=lambda separator: _merit(samples[separator]))
     rows = list(_rows(text, separator))
     if not (sample := samples[separator]):
         raise InputError("there is no row of numbers" if rows else "the file is empty")
     header, rows = _take_header(rows, sample, separator)
     width = len(header) or sample[0].width
-    for row in rows:
+    for row in (row for row in rows if len(row.cells) != width):
         if len(row.cells) < width or row.width > width:
             model = "the header has" if header else "other rows have"
             hint = "; put quotes round a value that holds the separator" * (row.width > width)

@@ -25,7 +25,7 @@ def fits(cell: str, mark: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
-    return fits(cell, ".") or fits(cell, ",")
+    return cell.isdecimal() or fits(cell, ".") or fits(cell, ",")
 
 
 def reads_two_ways(cell: str) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -64,8 +66,7 @@ class Table:
         return [
             column
             for column in range(width)
-            if (width == 1 or column not in labels)
-            and 2 * sum(map(numerals.is_number, sample[:, column])) >= len(sample)
+            if (width == 1 or column not in labels) and _mostly_numbers(sample[:, column])
         ]
 
     def with_first_row_as_header(self) -> Self:
@@ -137,7 +138,12 @@ class Table:
 
 def read_table(path: Path) -> Table:
     """The table in a CSV, TSV or space-separated file. What is unclear raises `InputError`."""
-    text = read_text(path)
+    return parse_table(read_text(path))
+
+
+@lru_cache(maxsize=1)  # Several readers look at one file.
+def parse_table(text: str) -> Table:
+    """The table in some text. Callers share its cells, and must not change them."""
     try:
         separator, header, rows = layout.split(text)
     except InputError as error:
@@ -149,6 +155,11 @@ def read_table(path: Path) -> Table:
     if summary := next(filter(_SUMMARY.fullmatch, cells[-1]), None):
         raise InputError(f"line {rows[-1].line} looks like a summary ({summary!r}); remove it")
     return Table(tuple(header), cells, [row.line for row in rows], separator)
+
+
+def _mostly_numbers(cells: Array) -> bool:
+    half = (len(cells) + 1) // 2
+    return len(list(islice(filter(numerals.is_number, cells), half))) == half
 
 
 def _floats_with_one_mark(cells: Array, usual_mark: str) -> Array:

@@ -16,6 +16,8 @@ class Reader(Component):
     """In lower case, with the dot, or "" for none. Readers may share a suffix."""
     on_request: ClassVar[bool] = False
     """Whether it leaves a file that other families also read to them, unless its own is named."""
+    decisive: ClassVar[bool] = False
+    """Whether a file that it accepts says what it holds, so that no other reader is asked."""
 
     @abstractmethod
     def read(self, path: Path) -> Instances:

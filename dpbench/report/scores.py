@@ -11,11 +11,11 @@ from dpbench.report.rows import Unavailable, paths, select
 from dpbench.report.wording import entry_of, some, spell
 from dpbench.suite.views import Scores, Versus
 
-_VERDICTS = {"better": "good", "worse": "bad", "no clear difference": "open", "the same": "open"}
+_VERDICTS = {"better": "good", "worse": "bad", "unclear": "open", "the same": "open"}
 _EXPLAINED = (
-    "Each place has the mean {metric} less the baseline's, on the same instances. A method is "
-    "better or worse if its 95% interval excludes zero. Intervals resample the test instances, "
-    "so they include chance in training only if there are repeats."
+    "With each verdict is the 95% interval of the method's {metric} less the baseline's, on the "
+    "same instances. It is unclear unless that excludes zero. Intervals resample the test "
+    "instances, so they include chance in training only if there are repeats."
 )
 
 
@@ -29,10 +29,12 @@ def scores(view: Scores, rows: pd.DataFrame) -> Section:
     table = _pivot(measured.assign(entry=list(map(entry_of, measured.itertuples()))), columns)
     known = points[points["metric"] == view.reference].drop_duplicates("column")
     if not known.empty:
-        entries = [replace(entry_of(p), detail=p.reference) for p in known.itertuples()]
+        entries = [replace(entry_of(p), interval_text=p.reference) for p in known.itertuples()]
         table += _pivot(known.assign(entry=entries, label="Reference", method=None), columns)
     for name, figures in view.published.items():
-        decimals = max((len(spell(value).partition(".")[2]) for value in figures.values()), default=0)
+        decimals = max(
+            (len(spell(value).partition(".")[2]) for value in figures.values()), default=0
+        )
         printed = {key: Entry(f"{v:,.{decimals}f}", number=v) for key, v in figures.items()}
         table.append([Entry(name, view.source), *(printed.get(c, ABSENT) for c in columns)])
     notes = notes_on_repeats(points) + notes_on(rows)
@@ -50,15 +52,18 @@ def versus(view: Versus, rows: pd.DataFrame) -> Section:
     points, entries = _placed(view, rows), []
     for point in points.itertuples():
         low, high = (point.ci_low, point.ci_high)
-        verdict = "the same" if point.value == low == high == 0 else "no clear difference"
+        verdict = "the same" if point.value == low == high == 0 else "unclear"
         if low > 0 or high < 0:
             verdict = "better" if (high < 0) == (view.best == "lowest") else "worse"
         difference = entry_of(point)
+        shown = (
+            difference.interval_text + point.unit if difference.interval_text else difference.text
+        )
         entries.append(
-            replace(difference, text=f"{verdict}: {difference.text}", tone=_VERDICTS[verdict])
+            replace(difference, text=verdict, interval_text=shown, tone=_VERDICTS[verdict])
         )
     columns = points["column"].unique().tolist()
-    tally = Counter(entry.text.partition(":")[0] for entry in entries)
+    tally = Counter(entry.text for entry in entries)
     summary = ", ".join(f"{tally[verdict]} {verdict}" for verdict in _VERDICTS if tally[verdict])
     notes = [f"In all: {summary}.", _EXPLAINED.format(metric=view.metric)]
     notes += notes_on_repeats(points) + notes_on(rows)

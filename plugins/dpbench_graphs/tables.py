@@ -59,8 +59,12 @@ class VertexCovers(IndependentSets):
     name = "mvc"
 
     def features(self, graphs: Graphs) -> Array:
-        nodes = (self._sets(graphs) & (1 << graphs.counts[:, None]) - 1).astype(np.uint16)
-        return np.bitwise_count(nodes) - super().features(graphs)
+        table = super().features(graphs)
+        sizes = np.bitwise_count(
+            self._sets(graphs) & (1 << np.arange(graphs.size + 1))[:, None] - 1
+        )
+        full = (graphs.counts == graphs.size).all()
+        return np.subtract(sizes[-1] if full else sizes[graphs.counts], table, out=table)
 
 
 class Cliques(IndependentSets):

@@ -79,6 +79,7 @@ def race(benchmark, request):
     return run
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter):
     if _rows:
         terminalreporter.section("beside peers and floors")

@@ -16,7 +16,7 @@ def test_scores_set_published_rows_below_measured_ones(cell, section):
         ["Reference", "9.00%", "9.00%"],
         ["A", "–", "6.5"],
     ]
-    assert (found.table.rows[3][0].detail, found.table.rows[2][1].detail) == (
+    assert (found.table.rows[3][0].detail, found.table.rows[2][1].aside) == (
         view["source"],
         "proved",
     )
@@ -32,13 +32,10 @@ def test_a_verdict_needs_an_interval_that_excludes_zero(cell, section):
     differences = [(-2.0, -3, -1), (2.0, 1, 3), (-2.0, -5, 1), (0.0, 0, 0), 4.0]
     cells = [cell("A", {"gap_difference": d}, target=f"t{k}") for k, d in enumerate(differences)]
     verdicts = {
-        best: [
-            t.split(":")[0]
-            for t in texts(section(cells, kind="versus", metric="gap", best=best))[0]
-        ]
+        best: texts(section(cells, kind="versus", metric="gap", best=best))[0]
         for best in ("lowest", "highest")
     }
-    unclear = "no clear difference"
+    unclear = "unclear"
     assert verdicts["lowest"][1:] == ["better", "worse", unclear, "the same", unclear]
     assert verdicts["highest"][1:3] == ["worse", "better"]
     assert "no baseline" in section([cell("A", {"gap": 1.0})], kind="versus", metric="gap").problem

@@ -1,8 +1,11 @@
 """Chained Lin-Kernighan for symmetric costs: chains of 2-opt moves, and double-bridge kicks."""
 
 import numpy as np
+from numba.extending import register_jitable
 
 from dpbench import Array, jit, random_below
+
+_part = register_jitable(_nrt=False)  # Otherwise each call counts references to its arrays.
 
 OPENINGS = 5
 """The choices that are tried for a chain's first move. Later moves are greedy."""
@@ -44,7 +47,7 @@ def search(
                     best[stop] = tour[stop]
 
 
-@jit
+@_part
 def _descend(
     cost: Array, near: Array, least: float, tour: Array, place: Array, awake: Array, trail: Array
 ) -> None:
@@ -95,7 +98,7 @@ def _descend(
                 break
 
 
-@jit
+@_part
 def _turn(tour: Array, place: Array, first: int, end: int, freed: int) -> None:
     """Reverse the path from `end`, which is beside `first`, to `freed`; or the rest, if shorter."""
     n = len(tour)
@@ -107,7 +110,7 @@ def _turn(tour: Array, place: Array, first: int, end: int, freed: int) -> None:
     _reverse(tour, place, start, length)
 
 
-@jit
+@_part
 def _kick(tour: Array, place: Array, awake: Array, reach: int, state: Array) -> None:
     """Put three neighbouring stretches in the opposite order, each facing as before."""
     n = len(tour)
@@ -121,7 +124,7 @@ def _kick(tour: Array, place: Array, awake: Array, reach: int, state: Array) -> 
     _reverse(tour, place, start, total)
 
 
-@jit
+@_part
 def _reverse(tour: Array, place: Array, start: int, length: int) -> None:
     n = len(tour)
     i, j = start, _wrap(start + length - 1, n)
@@ -131,6 +134,6 @@ def _reverse(tour: Array, place: Array, start: int, length: int) -> None:
         i, j = _wrap(i + 1, n), _wrap(j - 1, n)
 
 
-@jit
+@_part
 def _wrap(stop: int, n: int) -> int:
     return stop - n * (stop >= n) + n * (stop < 0)

@@ -1,11 +1,11 @@
 """An edge on each line: two nodes, which are numbers or names, and perhaps a weight."""
 
 import csv
-import io
 import re
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from dpbench_graphs.graphs import Graphs, require_size
 _ENDS = {("source", "target"), ("from", "to"), ("u", "v"), ("src", "dst"), ("node1", "node2")}
 _OWN_SUFFIXES = (".edges", ".edgelist", ".el")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_SAMPLE_ROWS = 100
 _REMARKS = ("#", "%", "sep=")
 _WHOLE = re.compile(r"(0|[1-9]\d{0,17})(\.0*)?", re.ASCII)
 _NETWORKX = re.compile(r" \{(?:'weight': ([^\s,}]+))?\} *$", re.MULTILINE)
@@ -26,15 +27,21 @@ class EdgeList(Reader):
 
     name = "edge-list"
     family = "graphs"
+    decisive: ClassVar[bool] = True
     suffixes: ClassVar[tuple[str, ...]] = _OWN_SUFFIXES + _TABLE_SUFFIXES
 
     def read(self, path: Path) -> Graphs:
-        separator, lines, rows = _split(read_text(path))
+        separator, rest = _split(read_text(path))
+        first = list(islice(rest, _SAMPLE_ROWS))  # Most tables are for other readers.
+        rows = [row for _, row in first]
         columns = _named_columns(rows[0]) if rows else None
-        if path.suffix.lower() in _TABLE_SUFFIXES and bool(columns) == self.on_request:
+        plain = bool(columns and _only_edges(rows, columns))
+        if path.suffix.lower() in _TABLE_SUFFIXES and plain == self.on_request:
             raise Unsupported("a table of edges needs a header such as source,target")
-        if self.on_request and not _could_be_bare(rows):
+        if self.on_request and not columns and not _could_be_bare(rows):
             raise Unsupported("a list of edges has two nodes, and perhaps a weight, on each line")
+        numbered = [*first, *rest]
+        lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
         if len(rows) <= bool(columns):
             raise InputError("there are no edges")
         width = len(rows[0])
@@ -56,34 +63,38 @@ class EdgeList(Reader):
 
 
 class BareEdgeList(EdgeList):
-    """A CSV or text file of edges without such a header, when a target names the family."""
+    """Any other CSV or text file of edges, unless it could be another family's."""
 
     name = "bare-edge-list"
     suffixes = _TABLE_SUFFIXES
     on_request = True
+    decisive = False
 
 
-def _split(text: str) -> tuple[str, list[int], list[list[str]]]:
+def _split(text: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
     """The separator, and the line and the cells of each row that is no remark."""
     text = _NETWORKX.sub(r" \1", text) if "}" in text else text
-    first = next((t for t in io.StringIO(text) if t.strip() and not t.startswith(_REMARKS)), "")
-    separator = next((mark for mark in "\t;," if mark in first.strip()), " ")
-    text = text.replace("\t", " ") if separator == " " else text
-    unremarked = ("" if line.startswith(_REMARKS) else line.rstrip() for line in text.split("\n"))
-    reader = csv.reader(unremarked, delimiter=separator, skipinitialspace=True, strict=True)
-    lines: list[int] = []
-    rows: list[list[str]] = []
+    lines = ["" if line.startswith(_REMARKS) else line.rstrip() for line in text.split("\n")]
+    first = next(filter(None, lines), "").strip()
+    separator = next((mark for mark in "\t;," if mark in first), " ")
+    spaced = (line.replace("\t", " ") for line in lines) if separator == " " else lines
+    return separator, _rows(
+        csv.reader(spaced, delimiter=separator, skipinitialspace=True, strict=True)
+    )
+
+
+def _rows(reader: Any) -> Iterator[tuple[int, list[str]]]:
+    width = 0
     try:
         for cells in reader:
             row = list(map(str.strip, cells))
-            while row and not row[-1] and (not rows or len(row) > len(rows[0])):
+            while len(row) > width and not row[-1]:
                 row.pop()
             if any(row):
-                lines.append(reader.line_num)
-                rows.append(row)
+                width = width or len(row)
+                yield reader.line_num, row
     except csv.Error as error:
         raise Unsupported(f"line {reader.line_num} is no edge ({error})") from None
-    return separator, lines, rows
 
 
 def _named_columns(header: list[str]) -> list[int] | None:
@@ -94,9 +105,20 @@ def _named_columns(header: list[str]) -> list[int] | None:
     return None
 
 
+def _only_edges(rows: list[list[str]], columns: list[int]) -> bool:
+    """Whether no other column holds numbers, which could be another family's data."""
+    others = (
+        cell
+        for row in rows[1:2]
+        for column, (name, cell) in enumerate(zip(rows[0], row, strict=False))
+        if column not in columns and name.casefold() not in ("", "id", "index")
+    )
+    return not any(cell[-1:].isdecimal() for cell in others)
+
+
 def _could_be_bare(rows: list[list[str]]) -> bool:
     """Not the formats that start with their sizes, and nothing with decimals for nodes."""
-    decimals = (re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", c) for row in rows[:100] for c in row[:2])
+    decimals = (re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", c) for row in rows for c in row[:2])
     widths = {len(row) for row in rows[:2]}
     return (
         widths in ({2}, {3})
@@ -109,7 +131,7 @@ def _is_header(line: int, rows: list[list[str]]) -> bool:
     """A first row of words is one if numbers follow. Among names, only its nodes can tell."""
     first, rest = rows[0], rows[1:]
     for column, cell in enumerate(first):
-        numbers = rest and all(row[column][-1:].isdecimal() for row in rest[:100])
+        numbers = rest and all(row[column][-1:].isdecimal() for row in rest[:_SAMPLE_ROWS])
         if (
             numbers
             and not re.search(r"\d", cell)

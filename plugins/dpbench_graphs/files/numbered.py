@@ -22,6 +22,7 @@ class Dimacs(Reader):
 
     name = "dimacs"
     family = "graphs"
+    decisive = True
     suffixes = (".clq", ".col", ".mis", ".dimacs", ".txt")
 
     def read(self, path: Path) -> Graphs:

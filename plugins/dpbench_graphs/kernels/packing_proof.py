@@ -10,6 +10,8 @@ from dpbench import Array, jit
 from dpbench_graphs.kernels.collections import bit_count, inline, lowest_bit
 
 MAX_NODES = 2000
+_SPARSE = 12
+"""Up to this mean degree, it pays to branch on hubs and to take the leaves that this leaves."""
 
 
 @jit
@@ -31,7 +33,10 @@ def prove(
                 for other in neighbours[starts[row, node] : starts[row, node + 1]]:
                     adjacent[node, other >> 6] |= 1 << (other & 63)
             best = chosen[row, :n]
-            proved[row] = _prove(adjacent, best, best.sum(), budget) >= 0
+            if starts[row, n] - starts[row, 0] <= _SPARSE * n:
+                proved[row] = _prove_sparse(adjacent, best, budget) >= 0
+            else:
+                proved[row] = _prove(adjacent, best, best.sum(), budget) >= 0
 
 
 @jit
@@ -109,6 +114,57 @@ def _prove(adjacent: Array, best: Array, record: int, budget: int) -> int:
             path[depth] = node
         depth += 1 if arrived else -1
     return budget
+
+
+@jit
+def _prove_sparse(adjacent: Array, best: Array, budget: int) -> int:
+    """As `_prove`. Each level of the stack holds the open nodes and the chosen ones."""
+    n, words = adjacent.shape
+    opened, taken = np.zeros((2, n + 2, words), np.int64)
+    cliques, reduced = np.empty((2, n + 1, words), np.int64)
+    marks, top, record = np.empty((3, n + 1), np.int64), 0, best.sum()
+    for node in range(n):
+        opened[0, node >> 6] |= 1 << (node & 63)
+    while top >= 0 and budget >= 0:
+        hub, most, settled = -1, 0, False
+        while not settled:
+            hub, most, settled, budget = -1, 0, True, budget - n * words
+            for node in range(n):
+                if opened[top, node >> 6] >> (node & 63) & 1:
+                    degree = 0
+                    for word in range(words):
+                        degree += bit_count(opened[top, word] & adjacent[node, word])
+                    if degree <= 1:  # Some largest set has it.
+                        _take(adjacent, opened, taken, top, node)
+                        settled = False
+                    elif degree > most:
+                        hub, most = node, degree
+        size = 0
+        for word in range(words):
+            size += bit_count(taken[top, word])
+            opened[top + 1, word], taken[top + 1, word] = opened[top, word], taken[top, word]
+        if size > record:
+            record = size
+            for node in range(n):
+                best[node] = taken[top, node >> 6] >> (node & 63) & 1
+        budget -= _discard(adjacent, opened[top + 1], record - size, cliques, reduced, marks)
+        if _any(opened[top + 1]):
+            opened[top, hub >> 6] ^= 1 << (hub & 63)
+            for word in range(words):
+                opened[top + 1, word] = opened[top, word]
+            _take(adjacent, opened, taken, top, hub)
+            top += 1
+        else:
+            top -= 1
+    return budget
+
+
+@inline
+def _take(adjacent: Array, opened: Array, taken: Array, level: int, node: int) -> None:
+    for word in range(adjacent.shape[1]):
+        opened[level, word] &= ~adjacent[node, word]
+    opened[level, node >> 6] &= ~(1 << (node & 63))
+    taken[level, node >> 6] |= 1 << (node & 63)
 
 
 @jit

@@ -32,7 +32,7 @@ def solve(*arguments):
 
 
 @pytest.mark.parametrize(
-    "saved", [str, lambda t: "\ufeff" + t.replace("\n", " \r\n") + "\r\n", str.strip]
+    "saved", [str, lambda t: "\ufeff" + t.replace("\n", " \r\n\r\n"), str.strip]
 )
 @pytest.mark.parametrize(
     ("name", "text", "target"),
@@ -62,6 +62,19 @@ def test_a_bare_table_is_a_graph_only_on_request(tmp_path):
     assert dpbench.read(path).family == "cities"
     assert edges(dpbench.read(path, "graphs")) == EDGES
     assert edges(dpbench.read(save(tmp_path, "g.txt", GSET), "graphs")) == EDGES
+
+
+def test_a_header_decides_unless_there_are_further_numbers(tmp_path):
+    named = save(tmp_path, "a.csv", "from,to,weight\nAnn,Bo,2\nBo,Cy,3\n")
+    assert [dpbench.read(named, family).family for family in (None, "numbers")] == [
+        "graphs",
+        "numbers",
+    ]
+    placed = save(tmp_path, "b.csv", "u,v,x,y\n1,2,0,0\n2,3,3,0\n1,3,3,4\n")
+    assert [dpbench.read(placed, family).family for family in (None, "graphs")] == [
+        "cities",
+        "graphs",
+    ]
 
 
 def test_names_and_weights_from_networkx(tmp_path):

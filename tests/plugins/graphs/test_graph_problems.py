@@ -143,6 +143,16 @@ def test_dominating_sets_equal_an_integer_programme(nodes, truth):
         )
 
 
+@pytest.mark.parametrize("links", [1, 3, 5])
+def test_sparse_proofs_equal_an_integer_programme_from_a_poor_start(links, truth):
+    graphs = draw(BarabasiAlbert(nodes=(50, 90), links=links), 4)
+    found, proved = VertexCover().prove(graphs, poor_start(VertexCover(), graphs), 10**9)
+    for row, size in enumerate(VertexCover().score(graphs, found)):
+        rule = LinearConstraint(nx.incidence_matrix(truth.graph(graphs, row)).T, 1)
+        ones = np.ones(graphs.counts[row])
+        assert proved[row] and size == round(milp(ones, integrality=ones, constraints=rule).fun)
+
+
 def test_local_search_is_within_a_percent_of_proved_optima_on_rb_small():
     graphs = draw(ModelRB(), 10)
     best, proved = IndependentSet().references(graphs)
