@@ -14,6 +14,7 @@ from dpbench.cli.report import report
 from dpbench.cli.run import run
 from dpbench.cli.solve import solve
 from dpbench.errors import InputError, InvalidSolution
+from dpbench.garbage import not_collecting
 
 app = typer.Typer(
     help="Benchmarks for recycling the tables of dynamic programmes.",
@@ -23,9 +24,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run)
-app.command()(report)
-app.command()(solve)
-app.command("list")(list_components)
+# These end soon, and spend much of their time on imports.
+for name, brief in {"report": report, "solve": solve, "list": list_components}.items():
+    app.command(name)(not_collecting(lasting=True)(brief))
 app.command()(new_plugin)
 app.command()(check)
 

@@ -1,9 +1,12 @@
 """`dpbench list`."""
 
+import ast
 import inspect
 import json
+import textwrap
 from collections.abc import Iterator
-from itertools import groupby
+from contextlib import suppress
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -24,7 +27,9 @@ def list_components(
     from dpbench.registry import installed
 
     components = installed(computing=False).components
-    entries = [_entry(cls) | {"plugin": plugin} for cls, plugin in components.items()]
+    entries = [
+        _entry(cls, as_json or markdown) | {"plugin": plugin} for cls, plugin in components.items()
+    ]
     entries.sort(key=lambda entry: (KINDS.index(entry["kind"]), entry["family"] or ""))
     if as_json:
         print(json.dumps(entries, indent=2, default=str))
@@ -39,16 +44,31 @@ def list_components(
     print_table(["Kind", "Name", "Family", "Parameters", "Summary"], rows)
 
 
-def _entry(cls: "type[Component]") -> dict[str, Any]:
-    parameters = {}
+def _entry(cls: "type[Component]", described: bool) -> dict[str, Any]:
+    parameters, docstrings = {}, _docstrings(cls) if described else {}
     for key, field in cls.parameters().items():
         info = cls.model_fields[field]
         value = info.get_default(call_default_factory=True)
         default = {} if info.is_required() else {"default": _shown(value)}
-        parameters[key] = default | {"description": " ".join((info.description or "").split())}
+        parameters[key] = default | {
+            "description": " ".join((info.description or docstrings.get(field, "")).split())
+        }
     summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
     identity = {"kind": cls.kind, "name": cls.name, "family": cls.family}
     return identity | {"summary": summary, "parameters": parameters}
+
+
+def _docstrings(cls: type) -> dict[str, str]:
+    """Those below the fields. Pydantic would read them at every start, for a fifth of a second."""
+    found = {}
+    for base in (base for base in reversed(cls.__mro__) if "model_config" in vars(base)):
+        with suppress(OSError, TypeError):  # Its source is not at hand.
+            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
+            for pair in pairwise(getattr(definition, "body", [])):
+                match pair:
+                    case ast.AnnAssign(ast.Name(field)), ast.Expr(ast.Constant(str(text))):
+                        found[field] = text
+    return found
 
 
 def _shown(default: Any) -> Any:

@@ -1,15 +1,13 @@
 """`dpbench run`."""
 
-import gc
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dpbench.cli.console import say
+from dpbench.garbage import not_collecting
 
 if TYPE_CHECKING:
     from dpbench.results import Results
@@ -51,7 +49,7 @@ def run(
     from dpbench.runner.cluster import computing
 
     with computing(device, workers, scheduler) as cluster:
-        with _without_collecting():
+        with not_collecting(lasting=True):
             from dpbench.suite.plan import make_plan
 
             plan = make_plan(suite, seed, overrides or [], data)
@@ -65,17 +63,6 @@ def run(
         else:
             _summarise(attempt, _execute(attempt, cluster))
     raise typer.Exit(int(attempt.failed))
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Imports make many lasting objects, which the garbage collector would search in vain."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _summarise(attempt: "Run", results: "Results") -> None:

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from dpbench.errors import InputError, TooLarge, Unsupported, unknown
 from dpbench.files.table import NoTable, parse_table
+from dpbench.garbage import not_collecting
 from dpbench.interfaces.instances import Instances
 from dpbench.interfaces.reader import Reader
 from dpbench.registry import Registry
 
 
+@not_collecting()
 def read_instances(path: Path, registry: Registry, family: str | None = None) -> Instances:
     """The instances in a file, from the one reader that accepts it."""
     if not path.is_file():

@@ -11,9 +11,7 @@ from dpbench.errors import InputError, unknown
 class Settings(BaseModel):
     """Immutable fields, checked on creation."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @field_validator("*", mode="before")
     @classmethod

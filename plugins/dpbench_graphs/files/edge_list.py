@@ -17,8 +17,10 @@ _ENDS = {("source", "target"), ("from", "to"), ("u", "v"), ("src", "dst"), ("nod
 _OWN_SUFFIXES = (".edges", ".edgelist", ".el")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _SAMPLE_ROWS = 100
+_SEPARATORS = "\t;,"
 _REMARKS = ("#", "%", "sep=")
 _WHOLE = re.compile(r"(0|[1-9]\d{0,17})(\.0*)?", re.ASCII)
+_DIGITS = re.compile(r"-?\d+(\.0*)?", re.ASCII)
 _NETWORKX = re.compile(r" \{(?:'weight': ([^\s,}]+))?\} *$", re.MULTILINE)
 
 
@@ -55,9 +57,13 @@ class EdgeList(Reader):
         columns = columns or list(range(width))
         cells = np.array(rows, object)
         table = Table((), cells, lines, separator)
-        table.require(cells[:, columns] != "", columns, "is missing")
+        table.require(cells[:, columns] != "", columns, "stands where a node or a weight should")
         weights = table.numbers(columns[2:])[:, 0] if columns[2:] else None
         ends, labels = _numbered(cells[:, columns[:2]].ravel().tolist())
+        for column in columns[:2] if isinstance(labels[0], str) else []:
+            whole = np.array([bool(_DIGITS.fullmatch(cell)) for cell in cells[:, column]])
+            if whole.mean() > 0.5:
+                table.require(whole, [column], "is not a number, as most of that column are")
         target = "mis" if weights is None else "max-cut"
         return make_graph(ends.reshape(-1, 2), weights, labels, lines.__getitem__, target)
 
@@ -74,13 +80,28 @@ class BareEdgeList(EdgeList):
 def _split(text: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
     """The separator, and the line and the cells of each row that is no remark."""
     text = _NETWORKX.sub(r" \1", text) if "}" in text else text
-    lines = ["" if line.startswith(_REMARKS) else line.rstrip() for line in text.split("\n")]
-    first = next(filter(None, lines), "").strip()
-    separator = next((mark for mark in "\t;," if mark in first), " ")
+    lines = [line.rstrip() + "\n" for line in text.split("\n")]
+    top = _top(lines)
+    separator = next((mark for mark in _SEPARATORS if mark in lines[top].lstrip(" ")), " ")
+    lines[:top] = [""] * top
+    if separator in " \t":  # In a spreadsheet's file, a # further down starts a name or an error.
+        lines = ["" if line.startswith(_REMARKS) else line for line in lines]
     spaced = (line.replace("\t", " ") for line in lines) if separator == " " else lines
-    return separator, _rows(
-        csv.reader(spaced, delimiter=separator, skipinitialspace=True, strict=True)
-    )
+    reader = csv.reader(spaced, delimiter=separator, skipinitialspace=True, strict=True)
+    return separator, _rows(reader)
+
+
+def _top(lines: list[str]) -> int:
+    """The index of the header, if only titles are above it, or else of the first row."""
+    filled = (k for k, line in enumerate(lines) if line.strip() and not line.startswith(_REMARKS))
+    some = list(islice(filled, _SAMPLE_ROWS))
+    for index in some:
+        cells = re.split(f"[{_SEPARATORS}]", lines[index])
+        if _named_columns(cells):
+            return index
+        if sum(map(bool, map(str.strip, cells))) > 1:
+            break
+    return some[0] if some else 0
 
 
 def _rows(reader: Any) -> Iterator[tuple[int, list[str]]]:

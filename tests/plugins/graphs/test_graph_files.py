@@ -48,6 +48,7 @@ def solve(*arguments):
         ("g.edgelist", "1 2 {}\n2 3 {}\n1 3 {}\n3 4 {}\n", "mis"),
         ("g.el", "first second\n1 2\n2 3\n1 3\n3 4\n", "mis"),
         ("g.csv", "Source,Target,Type\n1,2,U\n2,3,U\n1,3,U\n3,4,U\n", "mis"),
+        ("g.csv", "My friends,,\n\n,source,target\n,1,2\n,2,3\n,1,3\n,3,4\n", "mis"),
         ("g.csv", ",source,target\n0,1.0,2\n1,2.0,3\n2,1.0,3\n3,3.0,4\n", "mis"),
         ("g.csv", 'sep=;\n"from";"to";"weight"\n1;2;0,5\n2;3;1\n1;3;1\n3;4;1\n;;\n', "max-cut"),
     ],
@@ -104,7 +105,9 @@ def test_names_and_weights_from_networkx(tmp_path):
         ("g.edges", "1 2 1\n2 3 x\n", "line 2.*is not a number"),
         ("g.edges", "who whom\nann bo\nbo cy\n", "could be a header or an edge"),
         ("g.csv", "source,target\n", "no edges"),
-        ("g.csv", "source,target\n1,2\n3,\n", "line 3.*is missing"),
+        ("g.csv", "source,target\n1,2\n3,\n", "line 3.*an empty cell"),
+        ("g.csv", "source,target\n1,2\n#DIV/0!,3\n2,3\n", "line 3.*is not a number"),
+        ("g.edges", "1 2\nNaN 3\n2 3\n", "line 2.*is not a number"),
     ],
 )
 def test_damage_is_named(tmp_path, name, text, words):
