@@ -25,8 +25,9 @@ app = typer.Typer(
 )
 app.command()(run)
 # These end soon, and spend much of their time on imports.
-for name, brief in {"report": report, "solve": solve, "list": list_components}.items():
-    app.command(name)(not_collecting(lasting=True)(brief))
+app.command()(not_collecting(lasting=True)(report))
+app.command()(not_collecting(lasting=True)(solve))
+app.command("list")(not_collecting(lasting=True)(list_components))
 app.command()(new_plugin)
 app.command()(check)
 

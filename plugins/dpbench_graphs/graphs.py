@@ -11,6 +11,8 @@ from dpbench import Array, InputError, Instances, TooLarge, Unsupported, paralle
 
 MAX_NODES = 100_000
 MAX_EDGES = 20_000_000
+MAX_IN_BIT_SETS = 2000
+"""The nodes of a proof for independent sets."""
 _ENTRIES_WORTH_A_THREAD = 100_000
 
 

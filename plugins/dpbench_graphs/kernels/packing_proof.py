@@ -7,9 +7,9 @@ is tightened as in Li and Quan's MaxCLQ, by finding cliques that cannot all give
 import numpy as np
 
 from dpbench import Array, jit
+from dpbench_graphs.graphs import MAX_IN_BIT_SETS
 from dpbench_graphs.kernels.collections import bit_count, inline, lowest_bit
 
-MAX_NODES = 2000
 _SPARSE = 12
 """Up to this mean degree, it pays to branch on hubs and to take the leaves that this leaves."""
 
@@ -27,7 +27,7 @@ def prove(
     """Improves `chosen`. Gives up after about `budget` operations on each graph."""
     for row in range(len(counts)):
         n = counts[row]
-        if n <= MAX_NODES:
+        if n <= MAX_IN_BIT_SETS:
             adjacent = np.zeros((n, (n + 63) // 64), np.int64)
             for node in range(n):
                 for other in neighbours[starts[row, node] : starts[row, node + 1]]:
@@ -59,7 +59,7 @@ def prove_clique(
             for other in neighbours[at[node] : at[node + 1]]:
                 members[n] = other
                 n += (at[other + 1] - at[other], np.int64(other)) > rank
-            left = -1 if n > MAX_NODES else left
+            left = -1 if n > MAX_IN_BIT_SETS else left
             if n < record or left < 0:
                 continue
             apart, best = np.full((n, (n + 63) // 64), -1), np.zeros(n, chosen.dtype)

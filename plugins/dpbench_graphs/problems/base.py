@@ -8,7 +8,7 @@ import numpy as np
 
 from dpbench import Array, Drawing, InvalidSolution, Measure, RelaxedTarget, Sample, TooLarge
 from dpbench_graphs.files import solutions as solution_files
-from dpbench_graphs.graphs import Graphs
+from dpbench_graphs.graphs import MAX_NODES, Graphs
 
 REFERENCE_BUDGET, EXACT_BUDGET = 2 * 10**8, 2 * 10**9
 """The operations that a proof may take on one graph. Counting them keeps results repeatable."""
@@ -44,6 +44,8 @@ class GraphProblem(RelaxedTarget):
     """1 if more is better."""
     balance: ClassVar[float] = 1
     """The weight of its loss among others."""
+    reach: ClassVar[int] = MAX_NODES
+    """The most nodes on which `exact` tries."""
     attempts: ClassVar[tuple[tuple[float, int], ...]] = (0.02, 100), (3, 1)
     """On the way to an optimum: the effort of each search, and what divides its proof's budget."""
 
@@ -83,11 +85,16 @@ class GraphProblem(RelaxedTarget):
         return self.objective(graphs, solutions), proved
 
     def optimum(self, graphs: Graphs) -> Array:
+        if (nodes := graphs.counts.max()) > self.reach:
+            raise TooLarge(
+                f"{nodes:,} nodes are past the exact solver's limit of {self.reach:,} for "
+                f"{self.name}; use local-search"
+            )
         solutions, proved = self._best(graphs, EXACT_BUDGET)
         if not proved.all():
             raise TooLarge(
                 f"proving {self.name} on {graphs.counts[proved.argmin()]:,} nodes is past the "
-                "exact solver's limit; use local-search"
+                "exact solver's budget; use local-search"
             )
         return solutions
 

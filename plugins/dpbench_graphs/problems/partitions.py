@@ -12,8 +12,6 @@ from dpbench_graphs.problems.base import REFERENCE_BUDGET, GraphProblem, state_o
 from dpbench_graphs.problems.subsets import Clique
 
 _USUAL_COLORS = 10
-_MOST_CUT_NODES = 80
-"""Past this, branch and bound only settles a cut that takes all it can."""
 
 
 def _clashes(graphs: Graphs, solutions: Array) -> Array:
@@ -66,6 +64,7 @@ class MaxCut(GraphProblem):
     name = "max-cut"
     sign = 1
     balance = 0.4
+    reach = 80  # Past it, a reference is proved only if the cut takes all it can.
 
     def objective(self, graphs: Graphs, solutions: Array) -> Array:
         return _clashes(graphs, solutions)[1]
@@ -87,7 +86,7 @@ class MaxCut(GraphProblem):
 
     def prove(self, graphs: Graphs, start: Array, budget: int) -> tuple[Array, Array]:
         found, proved = start.copy(), np.zeros(len(graphs), bool)
-        small = graphs.counts <= _MOST_CUT_NODES
+        small = graphs.counts <= self.reach
         for rows, allowed in (np.flatnonzero(small), budget), (np.flatnonzero(~small), 1):
             if len(rows):
                 some = graphs.take(rows)

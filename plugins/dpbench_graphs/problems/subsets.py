@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from dpbench import Array
-from dpbench_graphs.graphs import Graphs
+from dpbench_graphs.graphs import MAX_IN_BIT_SETS, MAX_NODES, Graphs
 from dpbench_graphs.problems.base import EXACT_BUDGET, GraphProblem, state_of, sweeps, unsolved
 
 PENALTY = 1.01
 """Of a broken constraint, against a node's worth of 1."""
 _NEVER_CERTAIN = 1e-6
-_MOST_PROGRAMMED, _MOST_BRANCHES = 600, 2000
+_MOST_BRANCHES = 2000
 
 
 class _Subset(GraphProblem):
@@ -38,6 +38,7 @@ class _Packing(_Subset):
     """An independent set in disguise."""
 
     clique: ClassVar[bool] = False
+    reach = MAX_IN_BIT_SETS
 
     def _flip(self, graphs: Graphs, solutions: Array) -> Array:
         """A new array, from solutions to independent sets or back."""
@@ -94,6 +95,7 @@ class Clique(_Packing):
     name = "max-clique"
     sign = 1
     clique = True
+    reach = MAX_NODES
     attempts = (0, 4), (3, 1)  # Only the search needs the complement, which can be huge.
 
     def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
@@ -141,6 +143,7 @@ class DominatingSet(_Subset):
 
     name = "mds"
     balance = 1.25
+    reach = 600
 
     def faults(self, graphs: Graphs, solutions: Array) -> dict[str, Array]:
         exposed = graphs.exists & (solutions + self._chosen_neighbours(graphs, solutions) == 0)
@@ -169,7 +172,7 @@ class DominatingSet(_Subset):
 
         chosen, proved = start.copy(), np.zeros(len(graphs), bool)
         graphs.run(prove, chosen, proved, shared=(budget,), passes=graphs.size)
-        programmed = ~proved & (graphs.counts <= _MOST_PROGRAMMED) & (budget >= EXACT_BUDGET)
+        programmed = ~proved & (budget >= EXACT_BUDGET)
         for row in np.flatnonzero(programmed):
             if (best := _integer_programme(graphs.take(slice(row, row + 1)))) is not None:
                 chosen[row, : len(best)], proved[row] = best, True
