@@ -36,6 +36,7 @@ experiments:
       - {name: farthest-insertion, label: INSERT}
       - {name: local-search, label: Local search}
       - {name: exact, label: Exact DP}
+    baseline: INSERT
 
   subsets:
     title: Building subsets
@@ -99,6 +100,8 @@ views:
     caption: The first test instance, with each method's mean gap over all test instances.
     metric: gap
 
+  - {kind: versus, experiment: tours, title: Against farthest insertion, metric: gap}
+
   - kind: costs
     experiment: tours
     title: The cost of a tour
@@ -114,6 +117,8 @@ views:
     caption: Subsets with the right sum and the optimal size, for 7 numbers from 1 to 7.
     metrics: [accuracy, accuracy_reachable, marginal_seconds]
     labels: {accuracy_reachable: Accuracy where reachable}
+
+  - {kind: scores, experiment: subsets, title: Right subsets by target, metric: accuracy}
 
   - kind: bars
     experiment: subsets

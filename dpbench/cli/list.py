@@ -6,6 +6,7 @@ import json
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,7 +46,8 @@ def list_components(
 
 
 def _entry(cls: "type[Component]", described: bool) -> dict[str, Any]:
-    parameters, docstrings = {}, _docstrings(cls) if described else {}
+    bases = [base for base in reversed(cls.__mro__) if described and "model_config" in vars(base)]
+    parameters, docstrings = {}, dict(pair for base in bases for pair in _docstrings(base))
     for key, field in cls.parameters().items():
         info = cls.model_fields[field]
         value = info.get_default(call_default_factory=True)
@@ -58,16 +60,17 @@ def _entry(cls: "type[Component]", described: bool) -> dict[str, Any]:
     return identity | {"summary": summary, "parameters": parameters}
 
 
-def _docstrings(cls: type) -> dict[str, str]:
-    """Those below the fields. Pydantic would read them at every start, for a fifth of a second."""
-    found = {}
-    for base in (base for base in reversed(cls.__mro__) if "model_config" in vars(base)):
-        with suppress(OSError, TypeError):  # Its source is not at hand.
-            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
+@cache
+def _docstrings(cls: Any) -> list[tuple[str, str]]:
+    """Those below its own fields. Pydantic would read them at every start, which is slow."""
+    found = []
+    with suppress(OSError, TypeError):  # Its source is not at hand.
+        if inspect.get_annotations(cls).keys() & cls.model_fields.keys():
+            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(cls))).body
             for pair in pairwise(getattr(definition, "body", [])):
                 match pair:
                     case ast.AnnAssign(ast.Name(field)), ast.Expr(ast.Constant(str(text))):
-                        found[field] = text
+                        found.append((field, text))
     return found
 
 

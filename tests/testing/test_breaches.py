@@ -8,6 +8,9 @@ import pytest
 from dpbench import InputError, Linear, Reader, Readout, Reservoir, Solver, Target
 from dpbench.testing import check, examine
 from dpbench.testing.contract import CHECKS
+from dpbench.testing.relaxed import HEAD_CHECKS
+from dpbench_graphs.head import EnergyHead
+from dpbench_graphs.problems import MaxCut
 from dpbench_readouts.search import Greedy
 from dpbench_subset_sum import MaxSSP
 from dpbench_tsp import Cities
@@ -149,6 +152,10 @@ def valuing(values):
     return {"values": lambda self, cities: values(cities)}
 
 
+def deaf(self, batch, rows, target):
+    return Linear(np.zeros((target.outputs, target.outputs)), np.zeros(target.outputs))
+
+
 HEURISTIC = {"optimum": nearest, "values": lambda self, c: self.score(c, nearest(self, c))}
 BREACHES = [
     (Abscissas, "shape", "(37, any), got (37,)", featuring(lambda c: xs(c)[:, 0])),
@@ -165,6 +172,14 @@ BREACHES = [
     (Abscissas, "ranking", "expected 1 at [1], got 0", {"ranking": lambda s, c: np.zeros(10, int)}),
     (Abscissas, "select", "shape (1, 4), got (1, 10)", {"select": lambda s, c, columns: xs(c)}),
     (Abscissas, "locate", "from 0 to 9", {"locate": lambda s, c, keep, at: keep[:, at] - 1}),
+    (Abscissas, "item features", "in parts", {"item_features": lambda s, c: xs(c) / len(c)}),
+    (
+        MaxCut,
+        "energy",
+        "finite differences",
+        {"energy": lambda s, g, x: MaxCut.energy(s, g, 1 - x)},
+    ),
+    (EnergyHead, "learning", "below", {"fit_items": deaf}),
     (Matchings, "locate", "recomputing", {"locate": lambda s, c, k, at: np.tile(at, (len(k), 1))}),
     (Spread, "shape", "got (10, 10)", valuing(lambda c: c.costs[0])),
     (Spread, "finite", "got inf", valuing(lambda c: xs(c) + np.inf)),
@@ -259,4 +274,4 @@ def test_fields_that_a_run_could_not_key():
 def test_every_check_has_a_breach():
     broken = {(sound.kind, name) for sound, name, _, _ in BREACHES} | {("solver", "unbeaten")}
     every = {(kind, f.__name__.replace("_", " ")) for kind, own in CHECKS.items() for f in own}
-    assert every == broken
+    assert every | {("readout", f.__name__) for f in HEAD_CHECKS} == broken

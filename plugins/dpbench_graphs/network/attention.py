@@ -31,7 +31,7 @@ class _Fused(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, union: Union, *tensors: Tensor) -> Tensor:
         given = [tensor.detach().contiguous().numpy() for tensor in tensors]
-        weights, messages = np.empty(len(union.senders), np.float32), np.zeros_like(given[1])
+        weights, messages = np.empty(len(union.senders), given[1].dtype), np.zeros_like(given[1])
         context.arrays = union.bounds, union.senders.view(np.uint32), *given, weights
         fill_messages(*context.arrays, messages)
         return torch.from_numpy(messages)

@@ -58,20 +58,27 @@ class Modules(nn.Module):
 
 
 def apply(network: "Network", graphs: Graphs, head: str | None) -> Array:
-    """A head's logits for each node, or else the features that the heads read."""
-    modules, parts = _loaded(network, place := device()), []
+    """A head's logits for each node, or else the features that the heads read.
+
+    Logits are rounded from double precision, or the batch's rounding would decide between twins.
+    """
+    modules, parts = _loaded(network, place := device(), double := head is not None), []
     step = max(1, _NODES_AT_ONCE[place.type] * len(graphs) // int(graphs.counts.sum()))
     with torch.inference_mode():
         for first in range(0, len(graphs), step):
-            features = modules(Union(graphs.take(slice(first, first + step)), network.inputs))
-            parts.append((modules.heads[head](features) if head else features).cpu().numpy())
+            features = modules(
+                Union(graphs.take(slice(first, first + step)), network.inputs, double)
+            )
+            parts.append(
+                (modules.heads[head](features) if head else features).float().cpu().numpy()
+            )
     if not np.isfinite(found := np.vstack(parts)).all():
         raise InputError("the network gave a number that is not finite")
     return found
 
 
 @lru_cache(maxsize=8)
-def _loaded(network: "Network", place: torch.device) -> Modules:
+def _loaded(network: "Network", place: torch.device, double: bool) -> Modules:
     arrays = network.learned.arrays
     with torch.random.fork_rng([]):
         modules = Modules(network)
@@ -79,4 +86,4 @@ def _loaded(network: "Network", place: torch.device) -> Modules:
         modules.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
     except (RuntimeError, TypeError) as error:
         raise InputError(f"the stored weights do not fit the network ({error})") from None
-    return modules.to(place).eval()
+    return modules.to(place, torch.float64 if double else torch.float32).eval()

@@ -30,9 +30,10 @@ def _has_cuda() -> bool:
 class Union:
     """Every node is also its own neighbour."""
 
-    def __init__(self, graphs: Graphs, inputs: tuple[Kind, ...]) -> None:
+    def __init__(self, graphs: Graphs, inputs: tuple[Kind, ...], double: bool = False) -> None:
         self.graphs, self.device = graphs, device()
-        self.inputs = self._tensor(node_inputs(graphs, inputs))
+        self._real: Any = np.float64 if double else np.float32
+        self.inputs = self._tensor(node_inputs(graphs, inputs).astype(self._real, copy=False))
         degrees = graphs.degrees[graphs.exists]
         nodes = np.arange(len(degrees))
         others = graphs.neighbours + np.repeat(graphs.firsts, 2 * graphs.edge_counts)
@@ -57,12 +58,12 @@ class Union:
 
     @cached_property
     def _adjacency(self) -> Tensor:
-        return self._matrix(np.ones(len(self.senders), np.float32))
+        return self._matrix(np.ones(len(self.senders), self._real))
 
     @cached_property
     def _smoothing(self) -> Tensor:
         sizes = np.diff(self.bounds)
-        scale = sizes.astype(np.float32) ** -0.5
+        scale = sizes.astype(self._real) ** -0.5
         return self._matrix(np.repeat(scale, sizes) * scale[self.senders])
 
     def _matrix(self, values: Array) -> Tensor:

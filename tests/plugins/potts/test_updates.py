@@ -107,7 +107,7 @@ def test_annealing_visits_tours_as_boltzmann_says():
     tours = np.array([(0, *rest) for rest in permutations(range(1, 6))])
     lengths = costs[tours, np.roll(tours, 1, axis=1)].sum(axis=1)
     tour, visited = np.arange(6), []
-    for state in np.random.default_rng(0).integers(2**64, size=4000, dtype=np.uint64):
+    for state in np.random.default_rng(0).integers(2**64, size=(4000, 1), dtype=np.uint64):
         metropolis.anneal(costs, tour, np.array([temperature]), 40, state)
         visited.append(costs[tour, np.roll(tour, 1)].sum())
     expected = np.average(lengths, weights=np.exp(-lengths / temperature))

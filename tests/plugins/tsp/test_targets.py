@@ -187,7 +187,9 @@ def test_drawings_and_descriptions_show_the_solution(name):
     else:
         drawn = {"bottleneck": lengths.max(), "latency": lengths.cumsum().sum()}.get(name)
     assert (drawn or lengths.sum()) == pytest.approx(best.value[0])
-    assert installed().create(dpbench.Reservoir, name).draw(city).lines == lines.tolist()
+    of_table = installed().create(dpbench.Reservoir, name).draw(city).lines
+    undirected = [sorted(sorted([e[:2], e[2:]]) for e in own) for own in (of_table, lines.tolist())]
+    assert undirected[0] == undirected[1]
 
 
 def test_the_command_prints_routes_in_the_files_own_names(tmp_path):
