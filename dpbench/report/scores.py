@@ -31,11 +31,11 @@ def scores(view: Scores, rows: pd.DataFrame) -> Section:
     if not known.empty:
         entries = [replace(entry_of(p), interval_text=p.reference) for p in known.itertuples()]
         table += _pivot(known.assign(entry=entries, label="Reference", method=None), columns)
+    decimals: Counter[str] = Counter()  # YAML drops the zeros at the end of a figure.
+    for figures in view.published.values():
+        decimals |= Counter({key: len(spell(v).partition(".")[2]) for key, v in figures.items()})
     for name, figures in view.published.items():
-        decimals = max(
-            (len(spell(value).partition(".")[2]) for value in figures.values()), default=0
-        )
-        printed = {key: Entry(f"{v:,.{decimals}f}", number=v) for key, v in figures.items()}
+        printed = {key: Entry(f"{v:,.{decimals[key]}f}", number=v) for key, v in figures.items()}
         table.append([Entry(name, view.source), *(printed.get(c, ABSENT) for c in columns)])
     notes = notes_on_repeats(points) + notes_on(rows)
     if unmeasured := {key for own in view.published.values() for key in own} - {*columns}:

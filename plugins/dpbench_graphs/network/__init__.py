@@ -153,7 +153,8 @@ class NetworkSolver(Network, GraphSolver):
 
     def solve(self, graphs: Graphs, target: Target) -> Array:
         problem = cast(GraphProblem, target)
-        if not any((t.name, t.outputs) == (problem.name, problem.outputs) for t in self.problems):
+        heads = [(task.name, task.outputs) for task in self.problems]
+        if self.learned and (problem.name, problem.outputs) not in heads:
             trained = ", ".join(task.name for task in self.tasks)
             raise Unsupported(f"this network has heads for {trained}, and none for {target.spec()}")
         reduced, restore = reduce(self.view, problem, graphs)

@@ -129,7 +129,7 @@ def test_impossible_protocols_are_refused(settings, words):
     with pytest.raises(InputError, match=words):
         dpbench.fit(OWN | settings, "mis")
     with pytest.raises(InputError, match="gnn is not trained"):
-        dpbench.solve(TEST, "mis", TINY | {"tasks": ["mis"]})
+        dpbench.solve(TEST, "mis", "gnn")
 
 
 def test_a_run_trains_each_network_once_and_its_models_answer_alike(tmp_path, monkeypatch):
