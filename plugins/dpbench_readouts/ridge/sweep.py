@@ -132,7 +132,8 @@ class _Sweep:
                 )
 
     def _fit_together(self, row_sets: list[bytes], settings: tuple[float, int]) -> None:
-        lacking = [np.setdiff1d(indices(row_sets[0]), indices(own), True) for own in row_sets]
+        leader = indices(row_sets[0])
+        lacking = [np.setdiff1d(leader, indices(own), True) for own in row_sets]
         absent = np.unique(np.concatenate(lacking))
         places = (np.searchsorted(absent, rows) for rows in lacking)
         parts = list(zip((self._heads(own, settings) for own in row_sets), places, strict=True))
